@@ -1,0 +1,72 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
+import svelte from 'eslint-plugin-svelte';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** Imports run one way: each folder lists the folders that it may not reach. */
+const layers = {
+  worker: ['server', 'web'],
+  'server/programs': ['api', 'cli', 'search', 'problems', 'models', 'store'],
+  'server/models': ['api', 'cli', 'search', 'problems', 'programs', 'store'],
+  'server/store': ['api', 'cli', 'search', 'problems'],
+  'server/problems': ['api', 'cli', 'search'],
+  'server/search': ['api', 'cli'],
+  'server/api': ['cli'],
+  web: ['server', 'worker'],
+};
+
+/** The store names the types of what it keeps, and the browser those of the API. */
+const mayImportTypes = ['server/store', 'web'];
+
+export default defineConfig(
+  globalIgnores(['dist/', '.ramify/', 'test/fixtures/']),
+  js.configs.recommended,
+  ts.configs.strict,
+  svelte.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts', '.js'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/resolver-next': [createNodeResolver()],
+    },
+    rules: {
+      eqeqeq: 'error',
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+    },
+  },
+  {
+    files: ['{server,worker,web,problems}/**/*.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  {
+    // Numeric code indexes arrays inside loops whose bounds the type checker cannot follow.
+    files: ['problems/**', 'test/**'],
+    rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
+  },
+  {
+    files: ['web/**'],
+    languageOptions: { globals: globals.browser, parserOptions: { parser: ts.parser } },
+  },
+  Object.entries(layers).map(([folder, forbidden]) => ({
+    files: [`${folder}/**`],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+              allowTypeImports: mayImportTypes.includes(folder),
+              message: 'Imports run one way; see docs/architecture.md.',
+            },
+          ],
+        },
+      ],
+    },
+  })),
+);

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { FULL_STAGE, type Json } from '../../worker/job.ts';
+import { strict } from '../validate.ts';
+
+export const Direction = z.enum(['maximize', 'minimize']);
+export type Direction = z.infer<typeof Direction>;
+
+export const Params = z.record(z.string(), z.custom<Json>().meta({ type: undefined, description: 'Any JSON value' }));
+
+const Stage = strict({
+  name: z
+    .string()
+    .min(1)
+    .refine((name) => name !== FULL_STAGE, `"${FULL_STAGE}" always runs last; list only the stages before it`),
+  threshold: z.number().optional().describe('Pass programs that score at least this well'),
+  top: z.number().gt(0).max(1).optional().describe('Pass this share of the recent programs'),
+}).refine((stage) => (stage.threshold === undefined) !== (stage.top === undefined), 'give either threshold or top');
+
+const Feature = strict({ min: z.number(), max: z.number(), bins: z.int().min(1).max(100).default(10) }).refine(
+  ({ min, max }) => min < max,
+  'min must be below max',
+);
+
+const PublishedFigure = strict({
+  score: z.number(),
+  by: z.string(),
+  source: z.string().optional(),
+  on: z.string().optional().describe('The data set, where it is not the one that this problem scores on'),
+});
+
+/** The content of `problem.yaml`. */
+export const Manifest = strict({
+  name: z
+    .string()
+    .regex(/^[a-z0-9][\w.-]{0,63}$/i, 'use up to 64 letters, digits, dots, dashes and underscores, as in my-problem'),
+  description: z.string().min(1).max(100_000),
+  direction: Direction.default('maximize'),
+  limits: strict({
+    seconds: z.number().positive().max(86_400).default(10),
+    memoryMb: z.int().min(16).max(262_144).default(256),
+  }).prefault({}),
+  params: Params.default({}),
+  heldOut: z.boolean().default(true).describe('Score each champion on the test split too'),
+  noisy: z.boolean().optional().describe('Measure would-be champions again. Detected when left out'),
+  timed: z.boolean().default(false).describe('Speed is part of the score, so each evaluation runs alone'),
+  stages: z.array(Stage).max(8).default([]).describe('Cheap stages that screen programs before the full one'),
+  objectives: z.record(z.string(), Direction).default({}).describe('Metrics that span the Pareto front with the score'),
+  features: z.record(z.string(), Feature).default({}).describe('Metrics that span the MAP-Elites grid'),
+  hiddenMetrics: z.array(z.string()).default([]).describe('Metrics that no model is shown'),
+  records: z.array(PublishedFigure).default([]).describe('Published figures'),
+  seed: z.string().optional().describe('Path of the seed, where it has not the usual name'),
+  evaluator: z.string().optional().describe('Path of the evaluator, where it has not the usual name; or "external"'),
+  format: z.enum(['ramify', 'openevolve', 'shinka']).default('ramify'),
+  build: strict({
+    command: z.string().min(1),
+    run: z.string().min(1).default('./main'),
+    seconds: z.number().positive().max(3600).default(60),
+  }).optional(),
+  enforceBlocks: z.boolean().default(true).describe('Refuse changes outside the evolve blocks'),
+  search: strict({
+    strategy: z.string().optional(),
+    settings: Params.optional(),
+    candidates: z.int().positive().optional(),
+  })
+    .prefault({})
+    .describe('What a search uses where it names nothing itself'),
+});
+export type Manifest = z.infer<typeof Manifest>;

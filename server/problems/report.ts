@@ -1,0 +1,20 @@
+import { z } from 'zod';
+
+/** What checking a problem found out, before any money is spent on it. */
+export const CheckReport = z
+  .object({
+    seedScore: z.number(),
+    milliseconds: z.number().describe('One evaluation of the seed'),
+    repeatable: z.boolean().describe('The same seed value gives the same score'),
+    noisy: z.boolean().describe('Would-be champions are measured again'),
+    spread: z.number().describe('Standard deviation of the seed score over fresh seed values'),
+    tamperProof: z.boolean().describe('The program runs apart from its evaluator'),
+    probes: z
+      .array(z.object({ name: z.string(), status: z.string(), score: z.number().nullable(), detail: z.string() }))
+      .describe('How each degenerate program fared'),
+    findings: z
+      .array(z.object({ level: z.enum(['warning', 'note']), message: z.string() }))
+      .describe('What to change. A clean problem has no warning'),
+  })
+  .meta({ id: 'CheckReport' });
+export type CheckReport = z.infer<typeof CheckReport>;

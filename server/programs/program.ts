@@ -1,0 +1,40 @@
+import { extname } from 'node:path';
+import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
+import { hashOf, hashOfFiles } from '../hash.ts';
+
+export type { Program };
+
+export type Language = 'typescript' | 'javascript' | 'python' | 'cpp' | 'rust' | 'go' | 'text';
+
+const EXTENSIONS: Record<Exclude<Language, 'text'>, string[]> = {
+  typescript: ['.ts', '.mts', '.cts'],
+  javascript: ['.js', '.mjs', '.cjs'],
+  python: ['.py'],
+  cpp: ['.c', '.cc', '.cpp', '.cxx', '.cu', '.h', '.hpp'],
+  rust: ['.rs'],
+  go: ['.go'],
+};
+
+export function languageOf(path: string): Language {
+  const extension = extname(path).toLowerCase();
+  const found = Object.entries(EXTENSIONS).find(([, extensions]) => extensions.includes(extension));
+  return (found?.[0] as Language | undefined) ?? 'text';
+}
+
+export function programHash(program: Program): string {
+  return hashOf(`${program.entry}\n${hashOfFiles(program.files)}`);
+}
+
+/** The text of the entry file. */
+export function codeOf(program: Program): string {
+  return program.files[program.entry] ?? '';
+}
+
+/** The files that a model reads and edits: all but the warm start. */
+export function sourcesOf(program: Program): [path: string, text: string][] {
+  return Object.entries(program.files).filter(([path]) => path !== ARTIFACT_FILE);
+}
+
+export function withFile(program: Program, path: string, text: string): Program {
+  return { entry: program.entry, files: { ...program.files, [path]: text } };
+}

@@ -1,0 +1,82 @@
+/** Types for people who write evaluators: `import type { Context, Verdict } from 'ramify/evaluator'`. */
+
+/** What `evaluate` returns. A bare number is short for `{ score }`. */
+export type Verdict = number | Scored | Invalid;
+
+export interface Scored {
+  /** Must be finite. */
+  score: number;
+  /** The 95% interval of the score, as `context.time` gives it. */
+  interval?: [number, number];
+  metrics?: Record<string, number>;
+  /** What the model should know to do better. */
+  feedback?: string;
+  /** Scores of single cases, as a list or by name. */
+  cases?: number[] | Record<string, number>;
+  /** An SVG document. */
+  picture?: string;
+  /** Plain data that a child may start from. */
+  artifact?: unknown;
+}
+
+export interface Invalid {
+  /** Why the program's answer is refused. The model reads this. */
+  invalid: string;
+}
+
+/** A row of a table, by column name. Numbers are parsed, and an empty cell is null. */
+export type Row = Record<string, string | number | null>;
+
+/** Readers for the problem's `data/` folder. Paths are relative to it. */
+export interface Data {
+  list(): string[];
+  text(path: string): string;
+  bytes(path: string): Uint8Array;
+  json(path: string): unknown;
+  csv(path: string): Row[];
+}
+
+/** A function that the program may call when it is given one as an argument. */
+export type Callback<Args extends unknown[], Value> = ((...args: Args) => Value) & { readonly calls: number };
+
+export interface Race<Args extends unknown[], Value> {
+  /** The export to time, in the program and in the reference. */
+  call: string;
+  /** The arguments of one round. Make them new each round, so that a cache gains nothing. */
+  input(round: number): Args;
+  /** Judges each answer of the program, outside the timed span. Returns the reason if it is wrong. */
+  check?(answer: Value, expected: Value, args: Args): string | undefined;
+  rounds?: number;
+}
+
+export interface Timing {
+  /** The reference's time over the program's: the geometric mean over the rounds. */
+  speedup: number;
+  interval: [number, number];
+  /** Medians of one call. */
+  milliseconds: number;
+  referenceMilliseconds: number;
+}
+
+export interface Context<Program = unknown, Params = Record<string, unknown>> {
+  split: 'train' | 'test';
+  /** The name of a screening stage, or `full`. */
+  stage: string;
+  seed: number;
+  /** Uniform in [0, 1), and fixed by `seed`. */
+  random(): number;
+  params: Params;
+  data: Data;
+  /** A new instance of the program, with none of the state of the others. */
+  fresh(): Program;
+  /** An instance of `reference.ts`, or of the seed where the problem has none. */
+  reference(): Program;
+  /** Makes many calls of one export in one crossing. The program sees all their arguments at once. */
+  batch<Value = unknown>(call: string, argumentLists: unknown[][]): Value[];
+  /** Lets the program query `fn`. Values are copied, calls are counted, and one past `limit` fails the program. */
+  callback<Args extends unknown[], Value>(fn: (...args: Args) => Value, limit?: number): Callback<Args, Value>;
+  /** Times the program against the reference, in alternating order, by the host's clock. */
+  time<Args extends unknown[], Value>(race: Race<Args, Value>): Timing | Invalid;
+  /** Records a value for the model to see, and returns it. */
+  trace<Value>(label: string, value: Value): Value;
+}

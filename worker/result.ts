@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { Execution, Failure, Json, Result } from './job.ts';
+import { clean, clip } from './text.ts';
+
+/** Sizes in characters, and counts. Text that is too long is cut; anything else too large is the evaluator's error. */
+export const RESULT_LIMITS = { text: 16_000, picture: 500_000, artifact: 8_000_000, metrics: 200, cases: 10_000 };
+
+const text = z.string().transform((value) => clean(clip(value, RESULT_LIMITS.text)));
+
+/** A metric that is not finite is left out: it must not cost a program its score, nor poison a comparison. */
+function namedNumbers(limit: number): z.ZodType<Record<string, number>> {
+  const value = z.custom<number | boolean>((item) => ['number', 'boolean'].includes(typeof item), 'expected a number');
+  return z
+    .preprocess(
+      (input) => (Array.isArray(input) || ArrayBuffer.isView(input) ? { ...input } : input),
+      z.record(z.string(), value),
+    )
+    .refine((values) => Object.keys(values).length <= limit, `at most ${limit} are kept; return fewer`)
+    .transform((values) => {
+      const entries = Object.entries(values).map(([name, item]) => [clean(clip(name, 200)), Number(item)] as const);
+      return Object.fromEntries(entries.filter(([, item]) => Number.isFinite(item)));
+    });
+}
+
+const artifact = z.unknown().transform((value, context): Json => {
+  try {
+    const json = JSON.stringify(value, (_, item) => (ArrayBuffer.isView(item) ? Array.from(item as Uint8Array) : item));
+    if (json.length <= RESULT_LIMITS.artifact) return JSON.parse(json) as Json;
+    context.addIssue(`longer than ${RESULT_LIMITS.artifact} characters of JSON`);
+  } catch {
+    context.addIssue('expected plain data, without cycles or BigInt');
+  }
+  return null;
+});
+
+const Scored = z.object({
+  score: z.custom<number>((value) => typeof value === 'number', 'expected a number'),
+  interval: z.tuple([z.number(), z.number()]).nullish(),
+  metrics: namedNumbers(RESULT_LIMITS.metrics).nullish(),
+  cases: namedNumbers(RESULT_LIMITS.cases).nullish(),
+  feedback: text.nullish(),
+  picture: z
+    .string()
+    .max(RESULT_LIMITS.picture)
+    .includes('<svg', 'expected an SVG document')
+    .transform(clean)
+    .nullish(),
+  artifact: artifact.optional(),
+});
+
+const Invalid = z.object({ invalid: text, feedback: text.nullish() });
+
+const FORMS = 'Return a number, { score } or { invalid: reason }.';
+
+function failed({ status, blame, message }: Failure): Partial<Result> {
+  const error = blame === 'evaluator' ? `The evaluator failed: ${message}` : message;
+  return { status, blame, error: text.parse(error) };
+}
+
+function malformed({ issues: [issue] }: z.ZodError): Partial<Result> {
+  const place = issue?.path.length ? `"${z.core.toDotPath(issue.path)}" in its result` : 'its result';
+  return failed({ status: 'error', blame: 'evaluator', message: `${place} is wrong (${issue?.message}). ${FORMS}` });
+}
+
+function judged(returned: unknown): Partial<Result> {
+  const verdict = typeof returned === 'number' ? { score: returned } : returned;
+  if ((verdict as { invalid?: unknown } | null | undefined)?.invalid) {
+    const { data, error } = Invalid.safeParse(verdict);
+    return data ? { status: 'invalid', error: data.invalid, feedback: data.feedback ?? null } : malformed(error);
+  }
+  const { data, error } = Scored.safeParse(verdict);
+  if (!data) return malformed(error);
+  if (!Number.isFinite(data.score))
+    return { status: 'invalid', error: `The score is ${data.score}, not a finite number.` };
+  const given = Object.entries(data).filter(([, value]) => value !== null && value !== undefined);
+  return { ...Object.fromEntries(given), status: 'scored' };
+}
+
+/** The one place where an evaluator's return value is checked, whichever runtime produced it. */
+export function resultOf(execution: Execution, milliseconds: number): Result {
+  return {
+    status: 'error',
+    score: null,
+    interval: null,
+    metrics: {},
+    cases: {},
+    feedback: null,
+    picture: null,
+    artifact: null,
+    error: null,
+    blame: null,
+    logs: text.parse(execution.logs),
+    trace: execution.trace.map(({ label, value }) => ({ label: clean(label), value: clean(value) })),
+    provenance: execution.provenance ?? 'sandboxed',
+    milliseconds,
+    ...('failure' in execution ? failed(execution.failure) : judged(execution.returned)),
+  };
+}
