@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { Params } from '../../problems/manifest.ts';
+import { strict } from '../../validate.ts';
+import { Message, TextFiles, Time } from './common.ts';
+
+export const StrategySummary = z
+  .object({ name: z.string(), description: z.string(), needsModel: z.boolean(), settings: Params })
+  .meta({ id: 'Strategy' });
+export type StrategySummary = z.infer<typeof StrategySummary>;
+
+export const ModelSummary = z
+  .object({
+    name: z.string(),
+    default: z.boolean().describe('Used by a search that names no models'),
+    priced: z.boolean().describe('Can run under a dollar budget'),
+    waiting: z.int().describe('Prompts that wait for an answer from outside'),
+  })
+  .meta({ id: 'Model' });
+export type ModelSummary = z.infer<typeof ModelSummary>;
+
+export const Probe = z
+  .object({ name: z.string(), ok: z.boolean(), detail: z.string(), milliseconds: z.number() })
+  .meta({ id: 'Probe' });
+export type Probe = z.infer<typeof Probe>;
+
+export const LeaseRequest = strict({
+  search: z.string().optional().describe('Take work only from this search'),
+  problem: z.string().optional().describe('Take work only from this problem'),
+  seconds: z.number().positive().max(86_400).default(600).describe('After this long the work is offered again'),
+  wait: z.number().min(0).max(60).default(0).describe('Seconds to wait for work before answering 204'),
+});
+export type LeaseRequest = z.input<typeof LeaseRequest>;
+
+const Lease = z.object({ lease: z.string(), expiresAt: Time, search: z.string().nullable(), problem: z.string() });
+
+export const PromptLease = Lease.extend({ messages: z.array(Message) }).meta({ id: 'PromptLease' });
+export type PromptLease = z.infer<typeof PromptLease>;
+
+export const EvaluationLease = Lease.extend({
+  code: z.string(),
+  files: TextFiles,
+  split: z.enum(['train', 'test']),
+  stage: z.string(),
+  seed: z.int(),
+  params: Params,
+}).meta({ id: 'EvaluationLease' });
+export type EvaluationLease = z.infer<typeof EvaluationLease>;
+
+export const Role = z.enum(['viewer', 'member', 'admin']);
+export type Role = z.infer<typeof Role>;
+
+export const Session = z
+  .object({
+    role: Role.nullable().describe('Null until the caller signs in'),
+    name: z.string().nullable().describe("The token's name; null where none is needed"),
+    publicLeaderboards: z.boolean(),
+  })
+  .meta({ id: 'Session' });
+export type Session = z.infer<typeof Session>;
+
+export const WorkerSummary = z
+  .object({
+    id: z.string(),
+    host: z.string(),
+    runtimes: z.array(z.string()),
+    threads: z.int(),
+    busy: z.int(),
+    finished: z.int(),
+    seenAt: Time,
+  })
+  .meta({ id: 'Worker' });
+export type WorkerSummary = z.infer<typeof WorkerSummary>;
