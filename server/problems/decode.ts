@@ -1,0 +1,67 @@
+import { isUtf8 } from 'node:buffer';
+import { clean } from '../../worker/text.ts';
+import { languageOf } from '../programs/program.ts';
+
+const TEXT_FILE = /\.(ya?ml|jsonl?|csv|tsv|txt|md|toml|mustache)$/i;
+const BINARY_FILE = /\.(bin|raw|np[yz]|pkl|pickle|pt|pdf|p[bgp]m|[fiu](8|16|32|64))$/i;
+
+const CONTROLS = /[^\P{Cc}\t\n\v\f\r]/gu;
+const BEYOND_ASCII = /\P{ASCII}/gu;
+
+/** Enough of a file to tell what it is. */
+const SAMPLE = 65_536;
+
+function shareOf(pattern: RegExp, text: string): number {
+  const sample = text.slice(0, SAMPLE);
+  return (sample.match(pattern)?.length ?? 0) / Math.max(1, sample.length);
+}
+
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+  // Without a mark, UTF-16 shows in the zero half of every ASCII character.
+  const sample = bytes.subarray(0, SAMPLE);
+  const zeros = (side: number): number => sample.filter((byte, index) => byte === 0 && index % 2 === side).length;
+  const [even, odd] = sample.includes(0) ? [zeros(0), zeros(1)] : [0, 0];
+  if (bytes.length % 2 === 0 && Math.abs(odd - even) > sample.length / 8) return odd > even ? 'utf-16le' : 'utf-16be';
+  return isUtf8(bytes) || (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) ? 'utf-8' : 'windows-1252';
+}
+
+/** Without byte order marks and the padding that old tools leave at the end, and with LF line ends. */
+function trimmed(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\0' || text[end - 1] === '\x1a') end--;
+  return text
+    .slice(0, end)
+    .replace(/^\uFEFF+/, '')
+    .replace(/\r\r\n|\r\n?/g, '\n');
+}
+
+/** The one form in which text is stored, however it was saved. */
+export function normaliseText(text: string): string {
+  return clean(trimmed(text));
+}
+
+function decoded(bytes: Uint8Array, isStrict: boolean): string | undefined {
+  const encoding = encodingOf(bytes);
+  const decoder = new TextDecoder(encoding);
+  // Streaming keeps some Node versions from taking Windows-1252 for Latin-1.
+  const whole = decoder.decode(bytes, { stream: true }) + decoder.decode();
+  const text = trimmed(whole);
+  const isBinary = isStrict
+    ? whole.search(CONTROLS) >= 0 || (encoding !== 'utf-8' && shareOf(BEYOND_ASCII, text) > 0.2)
+    : shareOf(CONTROLS, text) > 0.05;
+  return isBinary ? undefined : clean(text);
+}
+
+/** Text in UTF-8, UTF-16 or Windows-1252, normalised; or undefined for what is not text. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  return decoded(bytes, false);
+}
+
+/** Decoding would damage binary data, so a file whose name does not say "text" must be text beyond doubt. */
+export function decodeFile(path: string, content: string | Uint8Array): string | Uint8Array {
+  if (BINARY_FILE.test(path)) return typeof content === 'string' ? new TextEncoder().encode(content) : content;
+  if (typeof content === 'string') return normaliseText(content);
+  return decoded(content, !TEXT_FILE.test(path) && languageOf(path) === 'text') ?? content;
+}

@@ -1,0 +1,54 @@
+import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
+import { RESULT_LIMITS } from '../../worker/result.ts';
+import { sum } from '../../worker/statistics.ts';
+import { Refusal } from '../errors.ts';
+import { languageOf, sourcesOf, withFile } from '../programs/program.ts';
+import { normaliseText } from './decode.ts';
+import { megabytes, PROBLEM_LIMITS, tooLarge } from './limits.ts';
+import { isLitter } from './litter.ts';
+import { bySafePath, unwrapped } from './paths.ts';
+import type { Problem } from './problem.ts';
+
+const ENTRY_NAME = /^(index|main|__init__)\.\w+$/;
+
+/** The file in which a program of several files starts. `label` says where the files lie. */
+export function entryOf(paths: string[], label: string): string {
+  const sources = paths.filter((path) => languageOf(path) !== 'text' && !/\.h(pp)?$/.test(path));
+  const named = sources.filter((path) => ENTRY_NAME.test(path));
+  // A Python package may have both, and then main.py is where it starts.
+  const rivals = named.includes('main.py') ? named.filter((path) => path !== '__init__.py') : named;
+  const [entry, rival] = rivals.length > 0 ? rivals : sources.length > 0 ? sources : paths;
+  if (entry !== undefined && rival === undefined) return entry;
+  if (rivals.length > 1)
+    throw new Refusal(`${label} has both ${entry} and ${rival}, so its entry is ambiguous. Keep one.`);
+  throw new Refusal(`${label} has no entry file. Name it index.ts, index.js, main.py or main.cpp.`);
+}
+
+export function withinLimits(program: Program, label: string): Program {
+  const { programBytes, programFiles } = PROBLEM_LIMITS;
+  const sources = sourcesOf(program);
+  if (sources.length > programFiles) throw tooLarge(label, `${programFiles} files`, 'Join some of them.');
+  if (sum(sources.map(([, text]) => Buffer.byteLength(text))) > programBytes)
+    throw tooLarge(label, megabytes(programBytes), 'Let the evaluator hand it large data.');
+  if ((program.files[ARTIFACT_FILE]?.length ?? 0) > RESULT_LIMITS.artifact)
+    throw tooLarge(ARTIFACT_FILE, `${RESULT_LIMITS.artifact} characters`, 'Keep less in it.');
+  return program;
+}
+
+function wholeProgram(seed: Program, given: Record<string, string>): Program {
+  const wanted = Object.entries(given).filter(([path]) => !isLitter(path));
+  const files = unwrapped(bySafePath(wanted.map(([path, text]) => [path, normaliseText(text)])));
+  const entry = files.has(seed.entry) ? seed.entry : entryOf([...files.keys()], 'The program');
+  return { entry, files: Object.fromEntries(files) };
+}
+
+/** A program that a user hands in. `code` takes the place of the seed's entry file; `files` are a whole program. */
+export function readProgram(
+  { seed }: Pick<Problem, 'seed'>,
+  { code, files }: { code?: string; files?: Record<string, string> },
+): Program {
+  if (files === undefined && code !== undefined)
+    return withinLimits(withFile(seed, seed.entry, normaliseText(code)), 'The program');
+  if (files !== undefined && code === undefined) return withinLimits(wholeProgram(seed, files), 'The program');
+  throw new Refusal('Give either "code", the text of the entry file, or "files", a whole program.');
+}

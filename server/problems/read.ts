@@ -1,0 +1,148 @@
+import { posix } from 'node:path';
+import type { Files, Harness, Program } from '../../worker/job.ts';
+import { Refusal } from '../errors.ts';
+import { hashOfFiles } from '../hash.ts';
+import { codeOf, languageOf, withFile } from '../programs/program.ts';
+import { isScript } from '../programs/syntax.ts';
+import { decodeFile } from './decode.ts';
+import { findProgram, type Folder, matching, missing, namedPath, programAt, sole, stemOf, textOf } from './layout.ts';
+import { Allowance } from './limits.ts';
+import { EXTENDS_FILE, isLitter, sift } from './litter.ts';
+import type { Manifest } from './manifest.ts';
+import { bySafePath, inside, unwrapped } from './paths.ts';
+import type { Problem } from './problem.ts';
+import { readManifest } from './settings.ts';
+
+const MANIFEST_FILE = /^problem\.(ya?ml|json)$/;
+const EVALUATOR_FILE = /^evaluate\.(ts|js|mjs|cjs|py)$/;
+
+/** The same files, however they were saved and packed. */
+function tidied(raw: Files): Folder {
+  const given = bySafePath(Object.entries(raw).filter(([path]) => !isLitter(path) && !/[\\/]$/.test(path)));
+  const wanted = sift([...given.keys()]);
+  const files = [...unwrapped(new Map([...given].filter(([path]) => wanted.has(path))))];
+  const allowance = new Allowance();
+  for (const [path, content] of files) allowance.spend(path, Buffer.byteLength(content));
+  files.sort(([a], [b]) => (a < b ? -1 : 1));
+  return new Map(files.map(([path, content]) => [path, decodeFile(path, content)]));
+}
+
+function manifestOf(folder: Folder): Manifest {
+  if (folder.has(EXTENDS_FILE))
+    throw new Refusal(
+      `This folder lacks the files that ${EXTENDS_FILE} stands for. Get a whole copy with "ramify init".`,
+    );
+  const path = sole(matching(folder, MANIFEST_FILE), 'manifest');
+  if (path) return readManifest(path, textOf(folder, path));
+  const cure = 'Put one, with a name and a description, at the top of the folder; "ramify init" writes an example.';
+  throw missing(folder, 'problem.yaml', ['problem', 'manifest'], cure);
+}
+
+function seedOf(folder: Folder, { seed, enforceBlocks }: Manifest): Program {
+  const path = seed === undefined ? findProgram(folder, 'seed') : namedPath(folder, 'seed', seed);
+  if (path) return programAt(folder, path, { checkMarkers: enforceBlocks });
+  const cure =
+    'Name the program to start from seed.ts, seed.js or seed.py, or give its path as "seed" in problem.yaml.';
+  throw missing(folder, 'seed', ['seed', 'initial', 'program', 'solution'], cure);
+}
+
+function evaluatorOf(folder: Folder, { evaluator }: Manifest): string {
+  const path =
+    evaluator === undefined
+      ? sole(matching(folder, EVALUATOR_FILE), 'evaluator')
+      : namedPath(folder, 'evaluator', evaluator);
+  const cure = 'Name it evaluate.ts, evaluate.js or evaluate.py, or give its path as "evaluator" in problem.yaml.';
+  if (!path) throw missing(folder, 'evaluator', ['eval', 'evaluate', 'score'], cure);
+  if (!isScript(path) && languageOf(path) !== 'python')
+    throw new Refusal(`${path} cannot be the evaluator. Name a file in TypeScript, JavaScript or Python.`);
+  // Reading it as a program finds its syntax errors.
+  programAt(folder, path, { checkMarkers: false });
+  return path;
+}
+
+function checkLanguages(program: Program, evaluator: string, { build, format }: Manifest): void {
+  const { entry } = program;
+  if (isScript(evaluator) && (build || format !== 'ramify'))
+    throw new Refusal(`"${build ? 'build' : 'format'}" in problem.yaml needs a Python evaluator. Write evaluate.py.`);
+  if (build || format !== 'ramify') return;
+  if (isScript(evaluator) ? isScript(entry) : languageOf(entry) === 'python') return;
+  const cure =
+    isScript(entry) || languageOf(entry) === 'python'
+      ? 'Write both in TypeScript or JavaScript, or both in Python.'
+      : 'A compiled program needs evaluate.py, and "build: { command: ... }" in problem.yaml.';
+  throw new Refusal(`${evaluator} cannot call ${entry}, which is in another language. ${cure}`);
+}
+
+/** `seeds/NAME.EXT` takes the place of the seed's entry file, and `seeds/NAME/` is a whole program. */
+function furtherSeeds(folder: Folder, seed: Program, manifest: Manifest, notes: string[]): Record<string, Program> {
+  const seeds = new Map<string, Program>();
+  for (const name of new Set([...inside(folder, 'seeds/').keys()].map((path) => path.replace(/\/.*/s, '/')))) {
+    const isFolder = name.endsWith('/');
+    if (!isFolder && posix.extname(name) !== posix.extname(seed.entry) && !(isScript(name) && isScript(seed.entry))) {
+      notes.push(`seeds/${name} is left out, as it is not in the language of ${seed.entry}.`);
+      continue;
+    }
+    const program = programAt(folder, `seeds/${name}`, { checkMarkers: manifest.enforceBlocks });
+    const label = isFolder ? name.slice(0, -1) : posix.parse(name).name;
+    if (seeds.has(label)) throw new Refusal(`The seed "${label}" is ambiguous: seeds/ has it twice. Rename one.`);
+    const needsOwnName = isFolder || (languageOf(name) === 'typescript' && languageOf(seed.entry) === 'javascript');
+    seeds.set(label, needsOwnName ? program : withFile(seed, seed.entry, codeOf(program)));
+  }
+  return Object.fromEntries(seeds);
+}
+
+function promptsOf(folder: Folder): Record<string, string> {
+  const paths = matching(folder, /^prompts\/[^/]+$/);
+  for (const path of paths)
+    sole(
+      paths.filter((other) => stemOf(other) === stemOf(path)),
+      'prompt',
+    );
+  return Object.fromEntries(paths.map((path) => [stemOf(path), textOf(folder, path)]));
+}
+
+function referencesOf(folder: Folder, notes: string[]): Record<string, string> {
+  const documents = [...inside(folder, 'references/')].flatMap(([path, content]) => {
+    if (typeof content === 'string') return [[path, content] as const];
+    notes.push(`references/${path} is left out, as it is not text. Save it as Markdown or plain text.`);
+    return [];
+  });
+  return Object.fromEntries(documents);
+}
+
+function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Program): Harness {
+  const { format, limits, timed, build } = manifest;
+  const evaluator = manifest.evaluator === 'external' ? '' : evaluatorOf(folder, manifest);
+  const referencePath = format === 'ramify' ? findProgram(folder, 'reference') : undefined;
+  const reference = referencePath ? programAt(folder, referencePath, { checkMarkers: false }) : seed;
+  for (const program of evaluator ? [seed, reference] : []) checkLanguages(program, evaluator, manifest);
+  // In the other formats these folders mean nothing to us, and an evaluator may read them.
+  const forSearch = format === 'ramify' ? /^(references|prompts|seeds)\// : /^seeds\/earlier-best\./;
+  const files = Object.fromEntries([...folder].filter(([path]) => path === evaluator || !forSearch.test(path)));
+  const runtime = evaluator === '' ? 'external' : isScript(evaluator) ? 'isolate' : 'process';
+  return { hash, runtime, format, evaluator, files, reference, limits, timed, ...(build && { build }) };
+}
+
+/**
+ * Reads a problem's files, or refuses them with the place of the fault and its cure. `notes` say what was mapped or
+ * left out. `options.name` names a problem whose files do not.
+ */
+export function readProblem(raw: Files, _options: { name?: string } = {}): Problem & { notes: string[] } {
+  const folder = tidied(raw);
+  const notes: string[] = [];
+  const files = Object.fromEntries(folder);
+  const hash = hashOfFiles(files);
+  const manifest = manifestOf(folder);
+  const seed = seedOf(folder, manifest);
+  return {
+    hash,
+    files,
+    manifest,
+    seed,
+    harness: harnessOf(folder, hash, manifest, seed),
+    seeds: furtherSeeds(folder, seed, manifest, notes),
+    prompts: manifest.format === 'ramify' ? promptsOf(folder) : {},
+    references: referencesOf(folder, notes),
+    notes,
+  };
+}
