@@ -1,0 +1,30 @@
+name: autocorrelation-1
+description: |
+  Find a non-negative function on [-1/4, 1/4] whose convolution with itself has the lowest peak for its mass. It bounds
+  from above the constant of the first autocorrelation inequality, which governs the size of generalised Sidon sets.
+
+  construct() returns the heights a[0..n-1] of n equal steps, for any n up to about a million. None is negative, and not
+  all are 0. With b[k] the sum of a[i] * a[k - i], for k from 0 to 2n - 2, the score is 2n * max(b) / sum(a)^2. Scale
+  does not matter, and a flat function scores 2.
+
+  The entries of b add up to sum(a)^2, so the aim is to spread them as evenly as possible. The landscape is rugged, and
+  a good function need be neither smooth nor symmetric. Useful tools are gradient steps on a softened maximum that is
+  sharpened over time, linear programs for a direction that lowers all the tied entries at once, and an FFT when n is
+  large. Splitting every step in two keeps the score and adds freedom.
+
+  construct() may search for as long as the time limit allows. The global warmStart holds the parent's heights, to
+  improve on; it is undefined or null when there are none.
+direction: minimize
+limits: { seconds: 20, memoryMb: 512 }
+params: { bound: first, maxSteps: 1048576 }
+heldOut: false
+noisy: false
+features:
+  log2Steps: { min: 4, max: 16, bins: 6 }
+  emptyShare: { min: 0, max: 1, bins: 8 }
+records:
+  - { score: 1.502850302071, by: Hyra, source: github.com/Tencent-Hunyuan/Hyra-results }
+  - { score: 1.502862898256, by: TTT-Discover, source: github.com/test-time-training/discover }
+  - { score: 1.503163554682, by: AlphaEvolve v2, source: github.com/google-deepmind/alphaevolve_repository_of_problems }
+  - { score: 1.505293968440, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
+  - { score: 1.509720150746, by: Matolcsi and Vinuesa, source: github.com/test-time-training/discover }
