@@ -51,6 +51,8 @@ export interface Fault {
   kind: 'busy' | 'transient' | 'overflow' | 'blocked' | 'withdrawn';
   /** Names the cause and what to do. Never holds a key. */
   message: string;
+  /** The server turned down a field that the client has now dropped or renamed, so the next try should pass. */
+  mended?: true;
 }
 
 export type Completion = ({ reply: Reply } | { fault: Fault }) & {
@@ -70,8 +72,9 @@ export interface Model {
   /**
    * Waits until the endpoint is not backing off and one of the model's slots, which all searches share, is free.
    * Resolves to the function that gives the slot back. Rejects only when `signal` aborts.
+   * Searches that give their id take turns.
    */
-  acquire(signal: AbortSignal): Promise<() => void>;
+  acquire(signal: AbortSignal, search?: string): Promise<() => void>;
   /** Makes exactly one request, so that the caller can account for each. Never rejects. */
   complete(request: Request): Promise<Completion>;
 }

@@ -1,0 +1,206 @@
+import { setMaxListeners } from 'node:events';
+import { Slots } from '../../worker/slots.ts';
+import { clip } from '../../worker/text.ts';
+import { chat } from './chat.ts';
+import { type Complaint, readComplaint } from './complaint.ts';
+import type { ModelSettings } from './config.ts';
+import { type Dialect, Draft, type Wording } from './dialect.ts';
+import type { Endpoint } from './endpoint.ts';
+import { diagnose, diagnoseComplaint, type Diagnosis, faultOf } from './faults.ts';
+import type { Completion, Model, Reply, Request, Usage } from './model.ts';
+import { receive, REPLY_LIMIT } from './receive.ts';
+import { responses } from './responses.ts';
+import { estimatePromptTokens, estimateTokens } from './tokens.ts';
+import { highestCostOf, noUsage, usageOf } from './usage.ts';
+import { Watchdog } from './watchdog.ts';
+
+/** How long a finished reply waits for its usage, and then for the server to close the stream. */
+const USAGE_SECONDS = 15;
+const CLOSE_SECONDS = 0.5;
+
+/** Finish reasons that blame the server and not the model, so that another try may do better. */
+const SERVER_FAILURE = /^(error|abort|aborted|insufficient_system_resource)$/i;
+
+/** A model behind an OpenAI-compatible endpoint. */
+export class ModelClient implements Model {
+  readonly name: string;
+  readonly weight: number;
+  readonly contextTokens: number | undefined;
+  readonly maxOutputTokens: number | undefined;
+  readonly #settings: ModelSettings;
+  readonly #endpoint: Endpoint;
+  readonly #dialect: Dialect;
+  readonly #slots: Slots;
+  /** Changes when the server turns down a field that was our choice and not the operator's. */
+  readonly #wording: Omit<Wording, 'cap'>;
+
+  constructor(settings: ModelSettings, endpoint: Endpoint) {
+    const { stream, promptCache, capField = 'max_tokens' } = settings;
+    this.name = settings.name;
+    this.weight = settings.weight;
+    this.contextTokens = settings.contextTokens;
+    this.maxOutputTokens = settings.maxOutputTokens;
+    this.#settings = settings;
+    this.#endpoint = endpoint;
+    this.#dialect = settings.api === 'chat' ? chat : responses;
+    this.#slots = new Slots(settings.concurrency ?? Infinity);
+    this.#wording = { stream, promptCache, capField, asksForUsage: true };
+  }
+
+  price(inputTokens: number, outputTokens: number): number | null {
+    return highestCostOf(this.#settings.prices, inputTokens, outputTokens);
+  }
+
+  async acquire(signal: AbortSignal, search?: string): Promise<() => void> {
+    setMaxListeners(0, signal);
+    const release = await this.#slots.acquire({ signal, lane: search });
+    try {
+      // After the slot, since a back-off may begin while we wait for one.
+      await this.#endpoint.backoff.wait(signal);
+      return release;
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  async complete(request: Request): Promise<Completion> {
+    const { prices } = this.#settings;
+    const { address, backoff, network } = this.#endpoint;
+    if (request.withdraw.aborted || request.abort.aborted) {
+      return {
+        fault: { kind: 'withdrawn', message: 'The call was withdrawn before it was sent.' },
+        usage: noUsage(prices),
+      };
+    }
+    const cap = Math.min(request.maxOutputTokens ?? Infinity, this.maxOutputTokens ?? Infinity);
+    const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined };
+    const draft = new Draft();
+    const sentAt = performance.now();
+    const diagnosis = await this.#exchange(this.#bodyOf(request, wording), request.abort, draft);
+
+    const evidence = {
+      reported: draft.usage,
+      isFinal: draft.finish !== undefined && draft.finish !== 'oversize',
+      estimateInput: () => estimatePromptTokens(request.messages),
+      // Reasoning that is hidden still fills the cap.
+      estimateOutput: () =>
+        draft.finish === 'length' && cap < Infinity
+          ? cap
+          : Math.min(cap, estimateTokens(draft.reasoning + draft.text + draft.refusal)),
+    };
+    const isFree = diagnosis?.isFree && draft.size === 0 && !draft.usage;
+    const usage = isFree ? noUsage(prices) : usageOf(evidence, prices);
+    if (!diagnosis) {
+      backoff.succeed();
+      const warning = this.#warningOf(request, usage, cap);
+      return { reply: this.#replyOf(draft, cap), usage, ...(warning && { warning }) };
+    }
+
+    const subject = `Model "${this.name}" at ${address.url}`;
+    if (diagnosis.kind === 'blocked' && diagnosis.complaint && this.#adapt(diagnosis.complaint, wording)) {
+      const mended = { ...diagnosis, kind: 'transient', cure: 'Further calls are worded to suit it.' } as const;
+      return { fault: { ...faultOf(mended, subject, network.redactor), mended: true }, usage };
+    }
+    if (diagnosis.kind === 'busy' || diagnosis.kind === 'transient')
+      backoff.strike(sentAt, diagnosis.complaint?.waitMs);
+    return { fault: faultOf(diagnosis, subject, network.redactor), usage };
+  }
+
+  #bodyOf({ messages, search, temperature }: Request, wording: Wording): object {
+    const { model, parameters, promptCache } = this.#settings;
+    return {
+      model,
+      ...this.#dialect.body(messages, wording),
+      stream: wording.stream || undefined,
+      prompt_cache_key: promptCache === 'key' || promptCache === 'breakpoint' ? search : undefined,
+      prompt_cache_options: promptCache === 'breakpoint' ? { mode: 'explicit' } : undefined,
+      ...parameters,
+      ...(typeof parameters.temperature === 'number' && temperature !== undefined && { temperature }),
+    };
+  }
+
+  /** Fills the draft, and resolves to what went wrong, if anything did. */
+  async #exchange(body: object, abort: AbortSignal, draft: Draft): Promise<Diagnosis | undefined> {
+    const { firstTokenSeconds, stallSeconds, timeoutSeconds } = this.#settings;
+    const { address } = this.#endpoint;
+    const watchdog = new Watchdog(abort, timeoutSeconds);
+    const listen = (isDone: boolean): void => {
+      if (isDone) watchdog.expect('the end', CLOSE_SECONDS);
+      else if (draft.finish) watchdog.expect('the usage', Math.min(USAGE_SECONDS, stallSeconds));
+      else if (draft.size > 0) watchdog.expect('stallSeconds', stallSeconds);
+      else watchdog.expect('firstTokenSeconds', firstTokenSeconds);
+    };
+    try {
+      listen(false);
+      await receive(await this.#endpoint.post(this.#dialect.path, body, watchdog.signal), this.#dialect, draft, listen);
+    } catch (error) {
+      // A reply that has finished is good, whatever becomes of the connection afterwards.
+      if (!draft.finish && watchdog.expired?.setting !== 'the end') return diagnose(error, watchdog, address);
+    } finally {
+      watchdog.stop();
+    }
+    if (draft.error) return diagnoseComplaint(readComplaint(draft.error), address);
+    if (draft.finish && !SERVER_FAILURE.test(draft.finish)) return undefined;
+    return { kind: 'transient', cause: 'broke off its reply', quote: draft.finish, isFree: false };
+  }
+
+  /** Returns whether the next request will differ from the one that was refused. */
+  #adapt({ status, param, message }: Complaint, sent: Wording): boolean {
+    if (status !== 400 && status !== 422) return false;
+    const said = param ?? message;
+    if (sent.stream && sent.asksForUsage && /stream_options|include_usage/.test(said)) {
+      this.#wording.asksForUsage = false;
+    } else if (sent.stream && /\bstream(ing)?\b/i.test(said)) {
+      this.#wording.stream = false;
+    } else if (
+      !this.#settings.capField &&
+      sent.capField === 'max_tokens' &&
+      /use .?max_completion_tokens/i.test(message)
+    ) {
+      this.#wording.capField = 'max_completion_tokens';
+    } else return false;
+    return true;
+  }
+
+  #replyOf(draft: Draft, cap: number): Reply {
+    const { redactor } = this.#endpoint.network;
+    const flaw = flawOf(draft, cap);
+    return {
+      text: clip(redactor.reply(draft.text), REPLY_LIMIT),
+      reasoning: clip(redactor.reply(draft.reasoning), REPLY_LIMIT) || null,
+      flaw: flaw && (draft.refusal ? `${flaw}: ${redactor.message(draft.refusal)}` : flaw),
+    };
+  }
+
+  /** The wording holds no counts, so that a warning can be shown once. */
+  #warningOf({ messages }: Request, usage: Usage, cap: number): string | undefined {
+    if (usage.estimated) return undefined;
+    if (usage.outputTokens > cap * 1.1 + 8) {
+      return `Model "${this.name}" wrote more than its output cap, so a budget may be passed. Check its capField in ramify.yaml.`;
+    }
+    // Ollama cuts a long prompt to half its window, and says so only in its own log.
+    if (usage.inputTokens >= 500 && usage.inputTokens < 0.6 * estimatePromptTokens(messages)) {
+      return (
+        `Model "${this.name}" counted far fewer tokens than the prompt holds, so its server seems to cut prompts. ` +
+        'Set contextTokens in ramify.yaml to its real window; for Ollama, raise OLLAMA_CONTEXT_LENGTH.'
+      );
+    }
+    return undefined;
+  }
+}
+
+function flawOf({ finish = '', text, reasoning, refusal }: Draft, cap: number): string | null {
+  if (finish === 'oversize') return 'The reply was too long to keep';
+  if (refusal || finish === 'refusal') return 'The model refused';
+  if (/^(content_filter|safety|recitation|prohibited_content)/i.test(finish))
+    return "The provider's content filter stopped the reply";
+  const isEmpty = text.trim() === '';
+  if (/^(length|model_length|max_tokens|model_context_window_exceeded)$/i.test(finish)) {
+    const limit = cap < Infinity ? `its cap of ${cap} tokens` : "the server's limit";
+    return `The reply was cut off at ${limit}${isEmpty ? ', before the reasoning ended' : ''}; raise maxOutputTokens`;
+  }
+  if (!isEmpty) return null;
+  if (/^(tool_calls|function_call)$/.test(finish)) return 'The model called a tool and gave no answer';
+  return reasoning ? 'The reply held reasoning but no answer' : 'The reply was empty';
+}

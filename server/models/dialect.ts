@@ -1,0 +1,44 @@
+import type { Message } from './model.ts';
+import type { CapField } from './providers.ts';
+import type { ModelEntry } from './settings.ts';
+import type { ReportedUsage } from './usage.ts';
+
+/** A reply while it arrives. */
+export class Draft {
+  text = '';
+  reasoning = '';
+  refusal = '';
+  /** Why the reply ended, in the words of Chat Completions. */
+  finish: string | undefined;
+  usage: ReportedUsage | undefined;
+  /** An error that came inside HTTP 200. */
+  error: unknown;
+
+  get size(): number {
+    return this.text.length + this.reasoning.length + this.refusal.length;
+  }
+}
+
+export interface Wording {
+  cap: number | undefined;
+  capField: CapField;
+  stream: boolean;
+  asksForUsage: boolean;
+  promptCache: ModelEntry['promptCache'];
+}
+
+/** What differs between Chat Completions and Responses. */
+export interface Dialect {
+  path: string;
+  /** Fields that are undefined are not sent. */
+  body(messages: Message[], wording: Wording): Record<string, unknown>;
+  readEvent(event: unknown, draft: Draft): void;
+  /** Reads a reply that was not streamed. */
+  readWhole(body: unknown, draft: Draft): void;
+}
+
+/** Marks where the stable start of a prompt ends, for providers that cache only what is marked. */
+export function cacheMark({ promptCache }: Wording): object | undefined {
+  if (promptCache === 'breakpoint') return { prompt_cache_breakpoint: { mode: 'explicit' } };
+  return promptCache === 'cache_control' ? { cache_control: { type: 'ephemeral' } } : undefined;
+}
