@@ -18,11 +18,11 @@ export function lowerBound(instance: Instance): number {
   for (let round = 0; round < rounds; round++) {
     const { weight, degrees } = lightestOneTree(instance, tolls);
     best = Math.max(best, weight - 2 * tolls.reduce((sum, toll) => sum + toll, 0));
-    const step = (best / count) * 0.5 * 0.02 ** (round / rounds);
-    for (const [city, degree] of degrees.entries()) {
-      drift[city] = 0.5 * (degree - 2) + 0.5 * drift[city]!;
-      tolls[city]! += step * drift[city];
-    }
+    for (const [city, degree] of degrees.entries()) drift[city] = 0.8 * drift[city]! + 0.2 * (degree - 2);
+    const pace = Math.sqrt(drift.reduce((sum, value) => sum + value * value, 0) / count) || 1;
+    // Steps shrink to a hundredth of a mean edge. The more rounds there are to settle in, the larger they start.
+    const step = (best / count / 100) * rounds ** (1 - round / rounds);
+    for (const [city, value] of drift.entries()) tolls[city]! += (step * value) / pace;
   }
   // Lengths are integers; the margin is for rounding in the tolls.
   return Math.ceil(best * (1 - 1e-12));
