@@ -1,4 +1,6 @@
+import { endOf, lex, lineAt } from './lexer.ts';
 import { type Program, sourcesOf, withFile } from './program.ts';
+import { syntaxFault } from './syntax.ts';
 
 /** A range of character offsets; `end` is not part of it. */
 export interface Span {
@@ -78,8 +80,13 @@ export function frozenFault(parent: Program, child: Program): string | undefined
   for (const [path, before] of sourcesOf(parent)) {
     const after = child.files[path];
     if (after === undefined) return `${path} is gone, but only the evolve blocks may change`;
-    const fault = after === before ? undefined : frameFault(before, after);
+    if (after === before) continue;
+    const fault = frameFault(before, after);
     if (fault) return `${path}: ${fault}`;
+    // A program that does not parse can do no harm, and its syntax error says more.
+    if (swallowedEnds(path, after) > swallowedEnds(path, before) && !syntaxFault(child)) {
+      return `${path}: a comment or string that starts in an evolve block runs on into frozen text`;
+    }
   }
   return undefined;
 }
@@ -94,11 +101,6 @@ export function withBlock(program: Program, path: string, index: number, body: s
   return withFile(program, path, text.slice(0, block.start) + lines + text.slice(block.end));
 }
 
-/** The number of the line that holds `offset`, from 1. */
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
-}
-
 function wholeOf(text: string): Span[] {
   return [{ start: 0, end: text.length }];
 }
@@ -110,4 +112,10 @@ function frameFault(before: string, after: string): string | undefined {
   if (changed < 0) return undefined;
   const place = changed === 0 ? 'before the first evolve block' : `after evolve block ${changed}`;
   return `${expected.length === 1 ? 'the file' : `the text ${place}`} is frozen, but was changed`;
+}
+
+/** How many blocks end in the middle of a comment or a string. */
+function swallowedEnds(path: string, text: string): number {
+  const long = lex(path, text).filter((token) => token.text.includes('\n'));
+  return blocksOf(text).filter(({ end }) => long.some((token) => token.start < end && endOf(token) > end)).length;
 }

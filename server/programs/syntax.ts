@@ -1,5 +1,5 @@
 import { type OxcError, parseSync } from 'oxc-parser';
-import { lineAt } from './blocks.ts';
+import { lineAt } from './lexer.ts';
 import { languageOf, type Program, sourcesOf } from './program.ts';
 
 /** The first syntax error in a JavaScript or TypeScript file, as `file:line: message`. Other files always pass. */

@@ -1,0 +1,104 @@
+import { clean } from '../../../worker/text.ts';
+import { frozenFault, markerFault } from '../blocks.ts';
+import { languageOf, type Program, sourcesOf } from '../program.ts';
+import { isScript, syntaxFault } from '../syntax.ts';
+import { applyEdits } from './edit.ts';
+import { isBlank, isPlaceholder } from './lines.ts';
+import { outline } from './outline.ts';
+import { onlyPath } from './paths.ts';
+import { stripReasoning } from './reasoning.ts';
+import { applyRewrite } from './rewrite.ts';
+import { EDIT_FORM, scan } from './scan.ts';
+import type { Scope } from './splice.ts';
+import { quote, Unusable } from './unusable.ts';
+
+/** The first line of `unusable` is one of a few fixed causes; the rest says what to send instead. */
+export type Reading =
+  | ({ form: 'edit' | 'rewrite'; idea: string | null } & ({ program: Program } | { unusable: string }))
+  | { form: 'none'; idea: null; unusable: string };
+
+export type ReadOptions = Partial<Scope>;
+
+const IDEA_LIMIT = 300;
+
+/** In characters, without reasoning: several times what any model can write at once. */
+const ANSWER_LIMIT = 2_000_000;
+
+/** Makes a child of `parent` from a model's reply, or says why the reply holds none. */
+export function readReply(text: string, parent: Program, options: ReadOptions = {}): Reading {
+  const scope = { ...options, enforceBlocks: options.enforceBlocks ?? true };
+  const answer = clean(stripReasoning(text.replace(/^\uFEFF/, '')));
+  if (isBlank(answer)) return none(isBlank(text) ? 'empty' : 'onlyReasoning');
+  if (answer.length > ANSWER_LIMIT) return none('tooLong');
+
+  const { edits, fences, prose, fault } = scan(answer);
+  const form = edits.length > 0 ? 'edit' : 'rewrite';
+  const idea = form === 'edit' || fences.length > 0 ? ideaOf(prose) : null;
+  try {
+    if (fault) throw fault;
+    let program: Program | undefined;
+    if (form === 'edit') program = applyEdits(edits, parent, scope);
+    else program = fences.length > 0 ? applyRewrite(fences, parent, scope) : unfenced(prose, parent, scope);
+    if (!program) return none('noCode');
+    check(program, parent, scope);
+    return { form, idea, program };
+  } catch (error) {
+    if (error instanceof Unusable) return { form, idea, unusable: clean(error.message) };
+    throw error;
+  }
+}
+
+function none(cause: 'empty' | 'onlyReasoning' | 'noCode' | 'tooLong'): Reading {
+  const { message } = new Unusable(cause, 'Send the new program in a code fence, or edits in this form:', EDIT_FORM);
+  return { form: 'none', idea: null, unusable: message };
+}
+
+/** A reply without a fence counts only if all of it is code. */
+function unfenced(lines: string[], parent: Program, scope: Scope): Program | undefined {
+  const path = scope.block?.path ?? parent.entry;
+  const statements = outline(path, lines.join('\n'));
+  const defines = statements.some(({ kind }) => kind === 'function' || kind === 'variable');
+  const isCode = isScript(path)
+    ? defines || statements.some(({ code }) => /^return |[;}]$/.test(code))
+    : defines &&
+      statements.every(({ kind, code }) => kind !== 'other' || /^["'#]|^(?:if|for|impl) |^\w+ [(.[]/.test(code));
+  if (!isCode) return undefined;
+  const program = applyRewrite([{ lines, labels: [], tag: '' }], parent, scope);
+  return program && syntaxFault(program) === undefined ? program : undefined;
+}
+
+function check(child: Program, parent: Program, { enforceBlocks }: Scope): void {
+  for (const [path, text] of sourcesOf(child)) {
+    const before = parent.files[path] ?? '';
+    if (text === before) continue;
+    const known = new Set(before.split('\n').map((line) => line.trim()));
+    const lazy =
+      languageOf(path) === 'text'
+        ? undefined
+        : text.split('\n').find((line) => isPlaceholder(line) && !known.has(line.trim()));
+    if (lazy) throw new Unusable('placeholder', quote([lazy]), 'Write out the code that this line stands for.');
+    if (enforceBlocks && markerFault(text) && !markerFault(before)) {
+      throw new Unusable('frozen', `${path}: leave the EVOLVE-BLOCK lines as they are.`);
+    }
+  }
+  const fault = enforceBlocks ? frozenFault(parent, child) : undefined;
+  if (fault) {
+    throw new Unusable('frozen', `${fault}.`, 'Change only the lines between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END.');
+  }
+}
+
+/** The first paragraph that says something: not a heading, a path, or a line that only announces the code. */
+function ideaOf(prose: string[]): string | null {
+  const lines = prose.map((line) =>
+    /^\s*(?:#|[-=*_]{3,}\s*$)/.test(line) || onlyPath(line) ? '' : line.trim().slice(0, 2 * IDEA_LIMIT),
+  );
+  const paragraphs = lines
+    .join('\n')
+    .split(/\n{2,}/)
+    .map((text) => text.trim().replaceAll('\n', ' '));
+  const announces = (text: string): boolean =>
+    text.length < 100 && /^(?:(?:sure|certainly|ok|okay)\W*)?(?:(?:here|below)\b.*:)?$/i.test(text);
+  const idea = paragraphs.find((text) => !announces(text));
+  if (!idea) return null;
+  return idea.length <= IDEA_LIMIT ? clean(idea) : `${clean(idea.slice(0, IDEA_LIMIT - 1))}…`;
+}
