@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Failure, Harness, Program } from '../job.ts';
+import { clip } from '../text.ts';
+import { MEGABYTE } from './jail.ts';
+import type { Launcher } from './launcher.ts';
+import { CHANNEL_FD } from './sandbox.ts';
+
+type Recipe = NonNullable<Harness['build']>;
+
+/** The program's folder after the build, as a tar archive. Only a sandbox ever unpacks it. */
+export type Built = { archive: Buffer } | { failure: Failure };
+
+export const ARCHIVE_FILE = 'built.tar';
+
+const ARCHIVE_LIMIT_MB = 128;
+
+/** A compiler needs far more than the program that it makes. */
+const BUILD_MEMORY_MB = 2048;
+
+const BUILD = `mkdir build && cd build && cp -R "$1"/. . && sh -c "$2" ${CHANNEL_FD}>&- && tar cf - . >&${CHANNEL_FD}`;
+
+/** Says that it is ready and waits for a line, so that the evaluator's clock leaves the start of the sandbox out. */
+const RUN = `tar xf "$1"/${ARCHIVE_FILE} && exec <&${CHANNEL_FD} >&${CHANNEL_FD} ${CHANNEL_FD}>&- && echo && read _ && eval "$2"`;
+
+export function runCommand(folder: string, { run }: Recipe): string[] {
+  return ['/bin/sh', '-c', RUN, 'sh', folder, run];
+}
+
+/** The compiler's lines, led by the place of the first error. */
+function compilerError(output: string, reason: string, { files }: Program): string {
+  const places = [...output.matchAll(/^(?:\.\/| *--> )?([^\s:]+):(\d+)\b(?!.*\b(?:warning|note):)/gm)];
+  const [, file, line] = places.find(([, name = '']) => Object.hasOwn(files, name)) ?? [];
+  const lines = clip(output.trim(), 6_000);
+  return `${file ? `${file}:${line}: ` : ''}The build ${lines ? `failed:\n${lines}` : reason}`;
+}
+
+/** Builds each program once for all its stages and measurements. */
+export class Builder {
+  readonly #archives = new LRUCache<string, Buffer>({
+    maxSize: ARCHIVE_LIMIT_MB * MEGABYTE,
+    sizeCalculation: (archive) => archive.length + 1,
+  });
+
+  constructor(private readonly launcher: Launcher) {}
+
+  async build(program: Program, recipe: Recipe): Promise<Built> {
+    const key = createHash('sha256')
+      .update(JSON.stringify([recipe.command, program.files]))
+      .digest('hex');
+    const archive = this.#archives.get(key);
+    if (archive) return { archive };
+    const built = await this.launcher.workspace.withFolder(program.files, (folder) =>
+      this.#compile(folder, program, recipe),
+    );
+    if ('archive' in built) this.#archives.set(key, built.archive);
+    return built;
+  }
+
+  async #compile(folder: string, program: Program, { command, seconds }: Recipe): Promise<Built> {
+    const sandbox = this.launcher.start({
+      argv: ['/bin/sh', '-c', BUILD, 'sh', this.launcher.locate('/program', folder), command],
+      mounts: { '/program': folder },
+      limits: { seconds, memoryMb: BUILD_MEMORY_MB },
+      channels: ['pipe'],
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    sandbox.channel().on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= ARCHIVE_LIMIT_MB * MEGABYTE) chunks.push(chunk);
+      else sandbox.stop(`left more than ${ARCHIVE_LIMIT_MB} MB of files`);
+    });
+    const { clean, status, reason } = await sandbox.ended;
+    if (clean) return { archive: Buffer.concat(chunks) };
+    const message =
+      status === 'error'
+        ? compilerError(sandbox.log.text, reason, program)
+        : `The build ${status === 'timeout' ? `took more than ${seconds} s` : reason}.`;
+    return { failure: { status, blame: 'program', message } };
+  }
+}

@@ -1,0 +1,48 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { z } from 'zod';
+import { messageOf } from '../text.ts';
+
+export interface Interpreter {
+  executable: string;
+  /** The files and folders that it needs in order to run. */
+  paths: string[];
+}
+
+/** Asks the interpreter itself, since the name given may be a shim or a chain of links into other installations. */
+const SURVEY = `
+import json, os, sys
+path, prefixes = sys.executable, [sys.prefix, sys.base_prefix]
+while os.path.islink(path):
+    path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
+    prefixes.append(os.path.dirname(os.path.dirname(path)))
+prefixes += [os.path.realpath(prefix) for prefix in prefixes]
+print(json.dumps({"executable": sys.executable, "minor": sys.version_info[1], "prefixes": prefixes}))
+`;
+
+const Survey = z.object({ executable: z.string(), minor: z.int(), prefixes: z.array(z.string()) });
+
+/** Not the whole prefix: an environment may have been made in a folder that also holds keys. */
+const PARTS = ['bin', 'lib', 'lib64', 'include', 'share', 'pyvenv.cfg'];
+
+const OLDEST_MINOR = 9;
+
+export async function findInterpreter(named: string | undefined): Promise<Interpreter> {
+  const command = named || (existsSync('/usr/bin/python3') ? '/usr/bin/python3' : 'python3');
+  try {
+    const { stdout } = await promisify(execFile)(command, ['-I', '-c', SURVEY]);
+    const { executable, minor, prefixes } = Survey.parse(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));
+    if (minor < OLDEST_MINOR) throw new Error('it is too old');
+    const paths = [...new Set(prefixes)].flatMap((prefix) => PARTS.map((part) => join(prefix, part)));
+    return { executable, paths: paths.filter((path) => existsSync(path)) };
+  } catch (error) {
+    const cause = messageOf(error).startsWith('Command failed') ? 'it exited with an error' : messageOf(error);
+    throw new Error(
+      `${command} cannot run Python problems (${cause}). ` +
+        `Set RAMIFY_PYTHON to an interpreter of Python 3.${OLDEST_MINOR} or later, such as .venv/bin/python.`,
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,123 @@
+/** The command lines that confine a process, or that merely tie its life to ours where the operator wants no sandbox. */
+import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { availableParallelism, homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { assetUrl } from '../launch.ts';
+import { isRoot, NOBODY, type Workspace } from './workspace.ts';
+
+export interface Limits {
+  seconds: number;
+  memoryMb: number;
+}
+
+export interface Confinement {
+  argv: string[];
+  /** The workspace's folders that the process may read, by the path at which it finds them. */
+  mounts: Record<string, string>;
+  limits: Limits;
+}
+
+export interface Command {
+  argv: string[];
+  uid?: number;
+  gid?: number;
+}
+
+export interface Jail {
+  readonly sandboxed: boolean;
+  command(confinement: Confinement): Command;
+}
+
+export const MEGABYTE = 2 ** 20;
+
+/** Processes and threads in one sandbox. There is room for a pool with a worker on each core. */
+export const PROCESS_LIMIT = 64 + 2 * availableParallelism();
+
+/** Libraries reserve more than they touch. The kernel's limit stops a sudden leap; the watch enforces the true one. */
+const RESERVE_MB = 256;
+
+/** Reaches its end when our process dies. */
+export const LIFELINE_FD = 5;
+
+export const openJail: Jail = {
+  sandboxed: false,
+  command: ({ argv }) => ({
+    argv: ['/bin/sh', '-c', `(read _ <&${LIFELINE_FD}; kill -9 0) <&- >&- 2>&- 3>&- 4>&- & exec "$@"`, 'sh', ...argv],
+  }),
+};
+
+const ISOLATION = '--unshare-all --unshare-user --disable-userns --die-with-parent --cap-drop ALL --hostname sandbox';
+const SYSTEM_ROOT = /^(usr|s?bin|lib(32|64)?)$/;
+const SYSTEM_SETTINGS = /^(alternatives|ld\.so\.cache|fonts|matplotlibrc)$/;
+const SYSTEM_FOLDER = /^\/usr(\/local)?(\/(s?bin|lib\w*|include|share))?$/;
+
+function entries(folder: string, pattern: RegExp): string[] {
+  return readdirSync(folder).flatMap((name) => (pattern.test(name) ? [join(folder, name)] : []));
+}
+
+function isWithin(path: string, folders: string[]): boolean {
+  return folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
+}
+
+/** Folders of ours that lie under /usr, as in many container images. They may hold keys, and problems' data. */
+function privateFolders(workspace: Workspace): string[] {
+  const folders = [process.cwd(), homedir(), fileURLToPath(assetUrl('.')), workspace.root, process.env.RAMIFY_DATA];
+  const real = folders.flatMap((path) => (path && statSync(path, { throwIfNoEntry: false }) ? realpathSync(path) : []));
+  const exposed = [...new Set(real)].filter((path) => path.startsWith('/usr/') && !SYSTEM_FOLDER.test(path));
+  return exposed.filter((path) => !isWithin(dirname(path), exposed));
+}
+
+function isOpenToAll(path: string): boolean {
+  return path === '/' || ((statSync(path).mode & 0o001) !== 0 && isOpenToAll(dirname(path)));
+}
+
+/**
+ * Root's own folders, where pyenv and conda install, are shut to the sandbox's user. So before dropping its
+ * privileges, root binds each to a place that is open, in a mount namespace that ends with the sandbox.
+ */
+const REBIND = `while [ "$1" != -- ]; do mount -n --rbind "$1" "$2" || exit; shift 2; done
+exec setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups "$@"`;
+
+/** A jail in which the system's programs and `paths` can be read, and nothing else of this machine. */
+export async function bubblewrapJail(paths: string[], workspace: Workspace): Promise<Jail> {
+  const system = entries('/', SYSTEM_ROOT);
+  const hidden = privateFolders(workspace);
+  const fixed = [
+    ...`${ISOLATION} --uid ${NOBODY} --gid ${NOBODY} --proc /proc --dev /dev`.split(' '),
+    ...system.flatMap((path) =>
+      lstatSync(path).isDirectory() ? ['--ro-bind', path, path] : ['--symlink', readlinkSync(path), path],
+    ),
+    ...entries('/etc', SYSTEM_SETTINGS).flatMap((path) => ['--ro-bind-try', path, path]),
+    ...hidden.flatMap((path) => ['--tmpfs', path]),
+  ];
+  const binds: string[] = [];
+  const rebinds: string[] = [];
+  for (const path of paths.filter((path) => !isWithin(path, system) || isWithin(path, hidden))) {
+    let source = realpathSync(path);
+    if (isRoot && !isOpenToAll(dirname(source))) {
+      const place = await workspace.write({ file: '' });
+      rebinds.push(source, (source = statSync(source).isDirectory() ? place : join(place, 'file')));
+    }
+    binds.push('--ro-bind', source, path);
+  }
+
+  function command({ argv, mounts, limits: { seconds, memoryMb } }: Confinement): Command {
+    const bytes = String(memoryMb * MEGABYTE);
+    const confined = [
+      ['bwrap', ...fixed],
+      ['/tmp', '/dev/shm'].flatMap((path) => ['--size', bytes, '--tmpfs', path]),
+      binds,
+      Object.entries(mounts).flatMap(([path, source]) => ['--ro-bind', source, path]),
+      [...hidden, '/dev', '/'].flatMap((path) => ['--remount-ro', path]),
+      ['--chdir', '/tmp', '--', 'prlimit', '--core=0', `--nproc=${PROCESS_LIMIT}`, `--fsize=${bytes}`],
+      [`--data=${(memoryMb + RESERVE_MB) * MEGABYTE}`, `--cpu=${Math.ceil(seconds + 1) * availableParallelism()}`],
+      ['--', ...argv],
+    ].flat();
+    if (rebinds.length > 0)
+      return { argv: ['unshare', '--mount', 'sh', '-c', REBIND, 'sh', ...rebinds, '--', ...confined] };
+    return { argv: confined, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
+  }
+
+  return { sandboxed: true, command };
+}

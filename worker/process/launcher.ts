@@ -1,0 +1,140 @@
+import { mkdtempSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import type { Socket } from 'node:net';
+import { delimiter, dirname, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { assetUrl } from '../launch.ts';
+import { messageOf } from '../text.ts';
+import { findInterpreter } from './interpreter.ts';
+import { bubblewrapJail, type Confinement, type Jail, type Limits, LIFELINE_FD, openJail } from './jail.ts';
+import type { Log } from './log.ts';
+import { CHANNEL_FD, Sandbox } from './sandbox.ts';
+import { remove, Workspace } from './workspace.ts';
+
+export interface ProcessOptions {
+  /** The interpreter, whose environment holds the packages that problems may import. */
+  python?: string;
+  /** Runs everything with the rights of the server. For machines where bubblewrap cannot work. */
+  unsandboxed?: boolean;
+}
+
+export interface Start extends Confinement {
+  channels: (Socket | 'pipe')[];
+  log?: Log;
+}
+
+const PROBE_LIMITS: Limits = { seconds: 60, memoryMb: 256 };
+
+/** One thread each: jobs already fill the cores, and sums then come out the same on every machine. */
+const ENVIRONMENT = {
+  LANG: 'C.UTF-8',
+  PYTHONUTF8: '1',
+  PYTHONHASHSEED: '0',
+  PYTHONUNBUFFERED: '1',
+  PYTHONNOUSERSITE: '1',
+  PYTHONDONTWRITEBYTECODE: '1',
+  MPLBACKEND: 'Agg',
+  OMP_NUM_THREADS: '1',
+  OPENBLAS_NUM_THREADS: '1',
+  MKL_NUM_THREADS: '1',
+};
+
+const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
+
+/** Copies our Python code to where a sandbox can read it, and compiles it, which saves every start some time. */
+async function installLibrary(workspace: Workspace, python: string): Promise<string> {
+  const source = fileURLToPath(assetUrl('worker/process/python'));
+  const names = (await readdir(source, { recursive: true })).filter((name) => name.endsWith('.py'));
+  const files = await Promise.all(names.map(async (name) => [name, await readFile(join(source, name))] as const));
+  const library = await workspace.write(Object.fromEntries(files));
+  const script = 'import compileall, os, sys; os.umask(0o22); compileall.compile_dir(sys.argv[1], quiet=1)';
+  await promisify(execFile)(python, ['-I', '-c', script, library]);
+  return library;
+}
+
+/** Starts sandboxes, and knows what they need of this machine. */
+export class Launcher {
+  readonly #live = new Map<Sandbox, Promise<unknown>>();
+  #closed = false;
+
+  private constructor(
+    readonly workspace: Workspace,
+    private readonly jail: Jail,
+    private readonly executable: string,
+    private readonly library: string,
+  ) {}
+
+  /** Rejects, with the cure, unless Python does run in a sandbox here. */
+  static async create({ python, unsandboxed }: ProcessOptions): Promise<Launcher> {
+    const { executable, paths } = await findInterpreter(python);
+    const workspace = await Workspace.create();
+    try {
+      const jail = unsandboxed ? openJail : await bubblewrapJail(paths, workspace);
+      const launcher = new Launcher(workspace, jail, executable, await installLibrary(workspace, executable));
+      if (!unsandboxed) await launcher.#probe();
+      return launcher;
+    } catch (error) {
+      await remove(workspace.root);
+      throw error;
+    }
+  }
+
+  /** The path at which a process finds a folder that is mounted for it. */
+  locate(mount: string, folder: string): string {
+    return this.jail.sandboxed ? mount : folder;
+  }
+
+  /** The command that runs `main` of one of our Python modules. */
+  python(module: string, ...args: string[]): string[] {
+    return [this.executable, '-c', `from ramify.${module} import main; main()`, ...args];
+  }
+
+  start({ argv, mounts, limits, channels, log }: Start): Sandbox {
+    if (this.#closed) throw new Error('The process runtime is closed.');
+    const { sandboxed } = this.jail;
+    const home = sandboxed ? '/tmp' : mkdtempSync(this.workspace.root + sep);
+    const library = this.locate('/ramify', this.library);
+    const lifeline = [...Array<'ignore'>(LIFELINE_FD - CHANNEL_FD - channels.length).fill('ignore'), 'pipe' as const];
+    const sandbox = new Sandbox({
+      command: this.jail.command({ argv, mounts: { ...mounts, '/ramify': this.library }, limits }),
+      env: {
+        ...ENVIRONMENT,
+        HOME: home,
+        TMPDIR: home,
+        PATH: [dirname(this.executable), ...SYSTEM_PATH].join(delimiter),
+        PYTHONPATH: [library, join(library, 'standins')].join(delimiter),
+      },
+      cwd: sandboxed ? '/' : home,
+      channels: sandboxed ? channels : [...channels, ...lifeline],
+      limits,
+      log,
+    });
+    const cleared = sandbox.ended.finally(() => sandboxed || remove(home)).catch(() => undefined);
+    this.#live.set(
+      sandbox,
+      cleared.then(() => this.#live.delete(sandbox)),
+    );
+    return sandbox;
+  }
+
+  /** Ends every sandbox, and starts no more. */
+  async stop(): Promise<void> {
+    this.#closed = true;
+    for (const sandbox of this.#live.keys()) sandbox.stop();
+    await Promise.all(this.#live.values());
+  }
+
+  async #probe(): Promise<void> {
+    const argv = [this.executable, '-c', 'import ramify.wire'];
+    const { ended } = this.start({ argv, mounts: {}, limits: PROBE_LIMITS, channels: [] });
+    const fault = await ended.then(({ clean, reason }) => !clean && `it ${reason}`, messageOf);
+    if (!fault) return;
+    throw new Error(
+      `Python and compiled programs need a bubblewrap sandbox, and none could be started: ${fault}\n` +
+        'Install bubblewrap 0.8 or later (apt install bubblewrap) and allow user namespaces. ' +
+        'Where that cannot be done, RAMIFY_UNSANDBOXED=1 runs them with all the rights of the server.',
+    );
+  }
+}

@@ -1,0 +1,1 @@
+"""What runs inside Ramify's sandboxes. Every evaluation pays for these imports, so costly ones are made late."""
