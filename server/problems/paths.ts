@@ -42,9 +42,7 @@ export function inside<Content>(files: ReadonlyMap<string, Content>, folder: str
   return new Map(found.map(([path, content]) => [path.slice(folder.length), content]));
 }
 
-/** Without the folders that wrap every file, as most archives have them. */
-export function unwrapped<Content>(files: Map<string, Content>): Map<string, Content> {
-  const paths = [...files.keys()];
-  const wrapper = foldersOf(paths[0] ?? '').findLast((folder) => paths.every((path) => path.startsWith(folder)));
-  return inside(files, wrapper ?? '');
+/** The folders that wrap every file, as most archives have them; or ''. */
+export function wrapperOf(paths: readonly string[]): string {
+  return foldersOf(paths[0] ?? '').findLast((folder) => paths.every((path) => path.startsWith(folder))) ?? '';
 }

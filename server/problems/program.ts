@@ -6,7 +6,7 @@ import { languageOf, sourcesOf, withFile } from '../programs/program.ts';
 import { normaliseText } from './decode.ts';
 import { megabytes, PROBLEM_LIMITS, tooLarge } from './limits.ts';
 import { isLitter } from './litter.ts';
-import { bySafePath, unwrapped } from './paths.ts';
+import { bySafePath, inside, wrapperOf } from './paths.ts';
 import type { Problem } from './problem.ts';
 
 const ENTRY_NAME = /^(index|main|__init__)\.\w+$/;
@@ -37,7 +37,8 @@ export function withinLimits(program: Program, label: string): Program {
 
 function wholeProgram(seed: Program, given: Record<string, string>): Program {
   const wanted = Object.entries(given).filter(([path]) => !isLitter(path));
-  const files = unwrapped(bySafePath(wanted.map(([path, text]) => [path, normaliseText(text)])));
+  const safe = bySafePath(wanted.map(([path, text]) => [path, normaliseText(text)]));
+  const files = inside(safe, wrapperOf([...safe.keys()]));
   const entry = files.has(seed.entry) ? seed.entry : entryOf([...files.keys()], 'The program');
   return { entry, files: Object.fromEntries(files) };
 }

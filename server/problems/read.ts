@@ -9,7 +9,9 @@ import { findProgram, type Folder, matching, missing, namedPath, programAt, sole
 import { Allowance } from './limits.ts';
 import { EXTENDS_FILE, isLitter, sift } from './litter.ts';
 import type { Manifest } from './manifest.ts';
-import { bySafePath, inside, unwrapped } from './paths.ts';
+import { bySafePath, inside, wrapperOf } from './paths.ts';
+import { importFolder } from './peers/import.ts';
+import { redacted } from './peers/redact.ts';
 import type { Problem } from './problem.ts';
 import { readManifest } from './settings.ts';
 
@@ -17,24 +19,33 @@ const MANIFEST_FILE = /^problem\.(ya?ml|json)$/;
 const EVALUATOR_FILE = /^evaluate\.(ts|js|mjs|cjs|py)$/;
 
 /** The same files, however they were saved and packed. */
-function tidied(raw: Files): Folder {
+function tidied(raw: Files): { folder: Folder; wrapper: string } {
   const given = bySafePath(Object.entries(raw).filter(([path]) => !isLitter(path) && !/[\\/]$/.test(path)));
   const wanted = sift([...given.keys()]);
-  const files = [...unwrapped(new Map([...given].filter(([path]) => wanted.has(path))))];
+  const wrapper = wrapperOf([...wanted]);
+  const files = [...inside(given, wrapper)].filter(([path]) => wanted.has(wrapper + path));
   const allowance = new Allowance();
   for (const [path, content] of files) allowance.spend(path, Buffer.byteLength(content));
   files.sort(([a], [b]) => (a < b ? -1 : 1));
-  return new Map(files.map(([path, content]) => [path, decodeFile(path, content)]));
+  return { folder: new Map(files.map(([path, content]) => [path, decodeFile(path, content)])), wrapper };
 }
 
-function manifestOf(folder: Folder): Manifest {
+/** The folder as it is stored, with a manifest: its own, or one made from another tool's settings. */
+function withManifest(folder: Folder, name: string, notes: string[]): { folder: Folder; manifest: Manifest } {
   if (folder.has(EXTENDS_FILE))
     throw new Refusal(
       `This folder lacks the files that ${EXTENDS_FILE} stands for. Get a whole copy with "ramify init".`,
     );
   const path = sole(matching(folder, MANIFEST_FILE), 'manifest');
-  if (path) return readManifest(path, textOf(folder, path));
-  const cure = 'Put one, with a name and a description, at the top of the folder; "ramify init" writes an example.';
+  if (path) {
+    const manifest = readManifest(path, textOf(folder, path));
+    return { folder: manifest.format === 'ramify' ? folder : redacted(folder, notes), manifest };
+  }
+  const imported = importFolder(folder, name, notes);
+  if (imported) return withManifest(imported, name, notes);
+  const cure =
+    'Put one, with a name and a description, at the top of the folder; "ramify init" writes an example. Without it, ' +
+    'a folder needs initial_program.* and evaluator.py (OpenEvolve), or initial.* and evaluate.py (ShinkaEvolve).';
   throw missing(folder, 'problem.yaml', ['problem', 'manifest'], cure);
 }
 
@@ -117,7 +128,7 @@ function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Progr
   const reference = referencePath ? programAt(folder, referencePath, { checkMarkers: false }) : seed;
   for (const program of evaluator ? [seed, reference] : []) checkLanguages(program, evaluator, manifest);
   // In the other formats these folders mean nothing to us, and an evaluator may read them.
-  const forSearch = format === 'ramify' ? /^(references|prompts|seeds)\// : /^seeds\/earlier-best\./;
+  const forSearch = format === 'ramify' ? /^(references|prompts|seeds)\// : /^seeds\/earlier-best\b/;
   const files = Object.fromEntries([...folder].filter(([path]) => path === evaluator || !forSearch.test(path)));
   const runtime = evaluator === '' ? 'external' : isScript(evaluator) ? 'isolate' : 'process';
   return { hash, runtime, format, evaluator, files, reference, limits, timed, ...(build && { build }) };
@@ -127,12 +138,12 @@ function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Progr
  * Reads a problem's files, or refuses them with the place of the fault and its cure. `notes` say what was mapped or
  * left out. `options.name` names a problem whose files do not.
  */
-export function readProblem(raw: Files, _options: { name?: string } = {}): Problem & { notes: string[] } {
-  const folder = tidied(raw);
+export function readProblem(raw: Files, options: { name?: string } = {}): Problem & { notes: string[] } {
   const notes: string[] = [];
+  const given = tidied(raw);
+  const { folder, manifest } = withManifest(given.folder, options.name || posix.basename(given.wrapper), notes);
   const files = Object.fromEntries(folder);
   const hash = hashOfFiles(files);
-  const manifest = manifestOf(folder);
   const seed = seedOf(folder, manifest);
   return {
     hash,
