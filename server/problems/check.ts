@@ -1,22 +1,158 @@
-import type { Result, Scorer } from '../../worker/job.ts';
+import { setMaxListeners } from 'node:events';
+import type { Job, Result, Scorer } from '../../worker/job.ts';
+import { deviation } from '../../worker/statistics.ts';
+import { clip } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
-import { jobFor } from './job.ts';
+import { hashOf } from '../hash.ts';
+import { findingsOf, note, warning } from './findings.ts';
+import { jobFor, type JobOverrides, seedValue } from './job.ts';
+import { allAlike, type Measurements, millisecondsOf, type Scored, scoresOf } from './measurements.ts';
+import { canDistort, type Distortion, DISTORTIONS, probeOf } from './probes/programs.ts';
 import type { Problem } from './problem.ts';
-import type { CheckReport } from './report.ts';
+import type { CheckReport, Finding } from './report.ts';
 
-export async function checkProblem(problem: Problem, scorer: Scorer): Promise<{ report: CheckReport; seed: Result }> {
-  const [seed, again] = await Promise.all([0, 1].map(() => scorer.score(jobFor(problem, problem.seed))));
-  if (!seed || seed.score === null) throw new Refusal(`The seed does not score: ${seed?.error}`);
-  const repeatable = again?.score === seed.score;
-  const report = {
+/** After this long, only what the verdict needs is still started. */
+const BUDGET_SECONDS = 20;
+const FRESH_SEEDS = 4;
+const LANE = 'check';
+
+/** Packages whose name is not the one that is imported. */
+const PACKAGES = new Map([
+  ['cv2', 'opencv-python'],
+  ['PIL', 'pillow'],
+  ['sklearn', 'scikit-learn'],
+  ['skimage', 'scikit-image'],
+  ['yaml', 'pyyaml'],
+]);
+
+/** Looks in the feedback and the logs too, since many evaluators catch every error and report a score of 0. */
+function missingPackage({ error, feedback, logs }: Result): string | undefined {
+  const name = /No module named \\?'(\w+)/.exec([error, feedback, logs].join('\n'))?.[1];
+  if (name === undefined) return undefined;
+  return (
+    `The Python package "${name}" is missing. Install it where programs are scored ` +
+    `(python3 -m pip install ${PACKAGES.get(name) ?? name}), or set RAMIFY_PYTHON to an interpreter that has it.`
+  );
+}
+
+function cureFor(result: Result): string {
+  if (result.status === 'timeout') return 'Raise limits.seconds in problem.yaml, or make it faster.';
+  if (result.status === 'out-of-memory') return 'Raise limits.memoryMb in problem.yaml, or make it use less.';
+  if (result.status === 'invalid') return 'A search needs a valid start: mend the seed, or the rule that it breaks.';
+  return missingPackage(result) ?? '';
+}
+
+async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overrides?: JobOverrides): Promise<Scored> {
+  const result = await scorer.score(jobFor(problem, problem.seed, overrides), { lane: LANE });
+  const { score, error, status } = result;
+  const lack = score === 0 && problem.manifest.format !== 'ramify' ? missingPackage(result) : undefined;
+  if (lack) throw new Refusal(`The seed scores 0${where}. ${lack}`);
+  if (score !== null) return { ...result, score };
+  const verdict = status === 'invalid' ? 'is invalid' : 'does not score';
+  throw new Refusal(`The seed ${verdict}${where}: ${clip(error ?? status, 2000)}\n${cureFor(result)}`.trimEnd());
+}
+
+/** A degenerate answer may send an evaluator into an endless loop, so a probe gets a few times what the seed needs. */
+function probeJob(problem: Problem, distortion: Distortion, seed: Result): Job {
+  const { hash, limits } = problem.harness;
+  const seconds = Math.min(limits.seconds, 2 + Math.ceil((3 * seed.milliseconds) / 1000));
+  // Workers keep a harness by its hash, and must not keep this limit for the search.
+  const harness = { ...problem.harness, hash: hashOf(`${hash}/${seconds}`), limits: { ...limits, seconds } };
+  return { ...jobFor(problem, probeOf(problem.seed, distortion)), harness };
+}
+
+function plannedProbes({ seed, manifest }: Problem): readonly Distortion[] {
+  return canDistort(seed) && !manifest.build ? DISTORTIONS : [];
+}
+
+async function measure(problem: Problem, scorer: Scorer, budgetSeconds: number): Promise<Measurements> {
+  const started = performance.now();
+  const seed = await scoreSeed(problem, scorer, '');
+  const budget = new AbortController();
+  setMaxListeners(Infinity, budget.signal);
+  const left = budgetSeconds * 1000 - (performance.now() - started);
+  const timer = setTimeout(() => budget.abort(), Math.max(0, left));
+  if (left <= 0) budget.abort();
+
+  const again = (overrides?: JobOverrides): Job => jobFor(problem, problem.seed, overrides);
+  const afresh = (index: number): Job => again({ seed: seedValue(problem, index) });
+  const surely = (job: Job): Promise<Result> => scorer.score(job, { lane: LANE });
+  /** Nothing, where the budget ends before the job's turn. */
+  const ifTime = (job: Job): Promise<Result[]> =>
+    scorer.score(job, { lane: LANE, signal: budget.signal }).then(
+      (result) => [result],
+      (error: unknown) => (budget.signal.aborted ? [] : Promise.reject(error)),
+    );
+  const probe = async (name: Distortion): Promise<[Distortion, Result][]> =>
+    (await ifTime(probeJob(problem, name, seed))).map((result) => [name, result]);
+
+  // The scorer takes a lane's jobs in order, so the most telling come first.
+  try {
+    const { stages, heldOut } = problem.manifest;
+    const [screened, , repeat, fresh, probes, moreFresh, moreRepeats] = await Promise.all([
+      Promise.all(stages.map(({ name }) => scoreSeed(problem, scorer, ` on the stage "${name}"`, { stage: name }))),
+      heldOut ? scoreSeed(problem, scorer, ' on the test split', { split: 'test' }) : undefined,
+      surely(again()),
+      surely(afresh(0)),
+      Promise.all(plannedProbes(problem).map(probe)),
+      Promise.all(Array.from({ length: FRESH_SEEDS - 1 }, (_, index) => ifTime(afresh(index + 1)))),
+      ifTime(again()),
+    ]);
+    return {
+      seed,
+      stages: screened,
+      repeats: [repeat, ...moreRepeats],
+      fresh: [fresh, ...moreFresh.flat()],
+      probes: new Map(probes.flat()),
+    };
+  } finally {
+    clearTimeout(timer);
+    budget.abort();
+  }
+}
+
+/** Says what the check could not find out, so that its silence is not taken for approval. */
+function* caveats(problem: Problem, { seed, fresh, probes }: Measurements, budgetSeconds: number): Generator<Finding> {
+  const planned = plannedProbes(problem);
+  const lack = missingPackage(seed);
+  if (lack) yield warning(`The seed scores, but an import failed on the way. ${lack}`);
+  if (planned.length === 0) yield note('No degenerate programs were tried: they need a seed in JavaScript or Python.');
+  const control = probes.get('unchanged');
+  if (control?.score === null)
+    yield note(`The probes say little, as the seed fails once it is wrapped: ${clip(control.error ?? '', 300)}`);
+  const skipped = planned.filter((name) => !probes.has(name));
+  if (skipped.length > 0 || fresh.length < FRESH_SEEDS) {
+    const untried = skipped.length > 0 ? `, and did not try these probes: ${skipped.join(', ')}` : '';
+    yield note(
+      `To stay near ${budgetSeconds} s, the check used ${fresh.length} of ${FRESH_SEEDS} fresh seeds${untried}.`,
+    );
+  }
+  if (problem.manifest.format !== 'ramify')
+    yield note('This evaluator runs the program itself, so a program could tamper with its score. Read the best one.');
+}
+
+/** Finds out, before any money is spent, whether a problem's scores can be believed. Refuses a seed that fails. */
+export async function checkProblem(
+  problem: Problem,
+  scorer: Scorer,
+  { budgetSeconds = BUDGET_SECONDS }: { budgetSeconds?: number } = {},
+): Promise<{ report: CheckReport; seed: Result }> {
+  const measured = await measure(problem, scorer, budgetSeconds);
+  const { seed, repeats, fresh, probes } = measured;
+  const { noisy, timed, format } = problem.manifest;
+  const scores = scoresOf([seed, ...fresh]);
+  const findings = [...findingsOf(problem, measured), ...caveats(problem, measured, budgetSeconds)];
+  const report: CheckReport = {
     seedScore: seed.score,
-    milliseconds: seed.milliseconds,
-    repeatable,
-    noisy: problem.manifest.noisy ?? !repeatable,
-    spread: 0,
-    tamperProof: problem.manifest.format === 'ramify',
-    probes: [],
-    findings: [],
+    milliseconds: millisecondsOf(measured),
+    repeatable: allAlike([seed, ...repeats]),
+    noisy: noisy ?? (timed || !allAlike([seed, ...repeats, ...fresh])),
+    spread: scores.length > 1 && !allAlike([seed, ...fresh]) ? deviation(scores) : 0,
+    tamperProof: format === 'ramify',
+    probes: [...probes]
+      .filter(([name]) => name !== 'unchanged')
+      .map(([name, { status, score, error }]) => ({ name, status, score, detail: clip(error ?? '', 300) })),
+    findings: findings.sort((a, b) => Number(a.level === 'note') - Number(b.level === 'note')),
   };
   return { report, seed };
 }

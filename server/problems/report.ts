@@ -18,3 +18,5 @@ export const CheckReport = z
   })
   .meta({ id: 'CheckReport' });
 export type CheckReport = z.infer<typeof CheckReport>;
+
+export type Finding = CheckReport['findings'][number];

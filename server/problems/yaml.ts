@@ -63,10 +63,18 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number | un
   return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
 }
 
-/** Reads YAML, or JSON as the YAML that it also is. `lenient` lets a repeated key win, as Python's reader does. */
+/** Python's reader lets text in quotes go on at the left margin. */
+function withQuotesIndented(text: string): string {
+  return text.replace(/^( *)\w+: +"[^"\\]*(?:\\.[^"\\]*)*"/gms, (setting, indent: string) =>
+    setting.replaceAll('\n', `\n ${indent.slice(0, 16)}`),
+  );
+}
+
+/** Reads YAML, or JSON as the YAML that it also is. `lenient` takes what Python's reader takes, such as a key twice. */
 export function readSettings(file: string, source: string, { lenient = false } = {}): Settings {
   // Text pasted from a web page is often indented with no-break spaces.
-  const text = source.replace(/^[ \u00A0]+/gm, (indent) => ' '.repeat(indent.length));
+  const spaced = source.replace(/^[ \u00A0]+/gm, (indent) => ' '.repeat(indent.length));
+  const text = lenient && spaced.length <= yamlBytes ? withQuotesIndented(spaced) : spaced;
   checkSize(file, text);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {

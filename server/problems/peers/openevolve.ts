@@ -11,7 +11,9 @@ const COMPUTED_DIMENSIONS = [...DEFAULT_DIMENSIONS, 'score', 'combined_score'];
 
 /** The task text may be the name of a template in `template_dir`, which holds `system_message.txt` by default. */
 function taskOf(folder: Folder, config: Config): string | undefined {
-  const message = config.take('prompt.system_message', z.string(), 'description') ?? 'system_message';
+  const given = (section: string): string | undefined =>
+    config.take(`${section}.system_message`, z.string(), 'description');
+  const message = given('prompt') ?? given('llm') ?? 'system_message';
   if (!/^\w+_\w+$/.test(message)) return message;
   const template = [...folder.keys()].find((path) => path.endsWith(`/${message}.txt`));
   if (template) config.remarks.push(`Mapped ${template} to description.`);

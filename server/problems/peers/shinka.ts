@@ -75,6 +75,8 @@ export function importShinka(folder: Folder, config: Config): Imported | undefin
 
   const candidates = config.take('evo.num_generations', z.int().nonnegative(), 'search.candidates');
   const seconds = config.take('job.time', Duration, 'limits.seconds');
+  const dollars = config.take('evo.max_api_costs', z.number(), 'a reminder');
+  if (dollars) config.remarks.push(`A problem holds no spending cap: give each search the budget "usd": ${dollars}.`);
   if (!seconds) config.remarks.push(`No time limit is given, so one evaluation may take ${DEFAULT_SECONDS} s.`);
   return {
     format: 'shinka',
