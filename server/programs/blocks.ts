@@ -116,6 +116,7 @@ function frameFault(before: string, after: string): string | undefined {
 
 /** How many blocks end in the middle of a comment or a string. */
 function swallowedEnds(path: string, text: string): number {
-  const long = lex(path, text).filter((token) => token.text.includes('\n'));
-  return blocksOf(text).filter(({ end }) => long.some((token) => token.start < end && endOf(token) > end)).length;
+  const swallowed = new Uint8Array(text.length);
+  for (const token of lex(path, text)) swallowed.fill(1, token.start + 1, endOf(token));
+  return blocksOf(text).filter(({ end }) => swallowed[end]).length;
 }

@@ -59,6 +59,10 @@ export function completed(given: Statement[], { old, frame, spare }: Surrounding
     }),
   );
 
+  // An import that binds no name, such as `#include`, cannot be seen to be unused.
+  const present = new Set([...given, ...frame, ...kept].map(({ code }) => code));
+  for (const one of spare) if (one.kind === 'import' && one.names.length === 0 && !present.has(one.code)) kept.add(one);
+
   const sources = new Map([...old, ...spare].flatMap((statement) => statement.names.map((name) => [name, statement])));
   const wanted = new Set([...entries, ...wordsOf([...given, ...kept])]);
   for (const name of wanted) {

@@ -2,7 +2,7 @@ import { blocksOf, editableSpans, hasBlocks } from '../blocks.ts';
 import { tokensOf } from '../fingerprint.ts';
 import { languageOf, type Program, sourcesOf, withFile } from '../program.ts';
 import { entryNames } from './merge.ts';
-import { definesAny, namesIn, outline } from './outline.ts';
+import { definesAny, namesIn, outline, type Statement } from './outline.ts';
 import { importsIn, newPathIn, onlyPath, pathIn } from './paths.ts';
 import type { Fence } from './scan.ts';
 import { type File, layoutOf, type Scope, splice } from './splice.ts';
@@ -13,64 +13,67 @@ const MOST_FENCES = 24;
 
 const NOT_CODE = /^(?:sh|bash|shell|console|json|yaml|text|txt|plaintext|output|markdown|md|math|latex|diff)$/;
 
+interface Piece {
+  path: string;
+  code: string;
+  /** The reply itself says that this is its file. */
+  named: boolean;
+}
+
 /** The parent with the code of a reply's fences in it, or undefined if they hold none. Throws `Unusable`. */
 export function applyRewrite(fences: Fence[], parent: Program, scope: Scope): Program | undefined {
   const spans = editableSpans(parent, scope.enforceBlocks);
-  const isOpen = (path: string): boolean => spans[path]?.length !== 0;
+  const open = Object.keys(spans).filter((path) => spans[path]?.length);
+  const usual = scope.block?.path ?? (open.includes(parent.entry) ? parent.entry : open[0]) ?? parent.entry;
   const imports = scope.enforceBlocks && hasBlocks(parent) ? [] : importsIn(fences.flatMap(({ lines }) => lines));
-  const names = new Map(
-    sourcesOf(parent).map(([path, text]) => [
-      path,
-      namesIn(outline(path, text).filter(({ kind }) => kind !== 'import')),
-    ]),
-  );
-  const usual = scope.block?.path ?? [parent.entry, ...names.keys()].find(isOpen) ?? parent.entry;
+  const pieces = fences.slice(-MOST_FENCES).flatMap((fence) => pieceOf(fence, parent, usual, imports) ?? []);
+  if (pieces.length === 0) return undefined;
 
-  const byPath = new Map<string, string[]>();
-  for (const { lines, labels, tag } of fences.slice(-MOST_FENCES)) {
-    const [first = ''] = lines;
-    const code = `${lines.slice(onlyPath(first) === first.trim() && pathIn([first], parent) ? 1 : 0).join('\n')}\n`;
-    const [info = '', above = ''] = labels;
-    const named =
-      pathIn([info, ...[above, first].filter(onlyPath)], parent) ?? newPathIn([above, first], parent, imports);
-    const overlap = (path: string): number =>
-      outline(path, code).filter((one) => definesAny(one, names.get(path) ?? new Set())).length;
-    const guesses = [...new Set([pathIn(labels, parent) ?? usual, usual, ...names.keys()])];
-    const overlaps = guesses.map(overlap);
-    const path = named ?? guesses[overlaps.indexOf(Math.max(...overlaps))] ?? usual;
-    const isCode = !NOT_CODE.test(tag) || languageOf(path) === 'text' || overlap(path) > 0 || blocksOf(code).length > 0;
-    if (isCode) byPath.set(path, [...(byPath.get(path) ?? []), code]);
-  }
-  if (byPath.size === 0) return undefined;
-  if (![...byPath.keys()].some(isOpen)) {
-    throw new Unusable(
-      'frozen',
-      `Only the evolve blocks of ${Object.keys(spans).filter(isOpen).join(', ')} may change.`,
-    );
-  }
+  const paths = [...new Set(pieces.map(({ path }) => path))].filter((path) => spans[path]?.length !== 0);
+  if (paths.length === 0) throw new Unusable('frozen', `Only the evolve blocks of ${open.join(', ')} may change.`);
 
-  let program = parent;
-  const rewrites = [...byPath]
-    .filter(([path]) => isOpen(path))
-    .map(([path, codes]) => ({ path, codes, ...choose({ path, text: parent.files[path] ?? '' }, codes) }));
+  const rewrites = paths.map((path) => {
+    const file = { path, text: parent.files[path] ?? '' };
+    const own = pieces.filter((piece) => piece.path === path);
+    const codes = own.map(({ code }) => code);
+    const { chosen, fits } = pieces.length === 1 ? { chosen: codes, fits: true } : choose(file, codes);
+    const spare = codes.filter((code) => !chosen.includes(code)).flatMap((code) => definitionsIn(path, code));
+    return { file, chosen, spare, placed: fits || own.some(({ named }) => named) };
+  });
   // Beside code that has a place, code that has none is an example of its use.
-  const placed = rewrites.filter(
-    ({ path, sure }) =>
-      sure || !names.has(path) || fences.some(({ labels }) => labels.slice(0, 2).map(onlyPath).includes(path)),
-  );
-  for (const { path, codes, chosen } of placed.length > 0 ? placed : rewrites) {
-    const spare = codes.filter((code) => !chosen.includes(code)).flatMap((code) => withoutUses(path, code));
-    const text = chosen.reduce((text, code) => splice({ path, text }, code, scope, spare), parent.files[path] ?? '');
-    program = withFile(program, path, text);
-  }
-  return program;
+  const wanted = rewrites.some(({ placed }) => placed) ? rewrites.filter(({ placed }) => placed) : rewrites;
+  return wanted.reduce((program, { file: { path, text }, chosen, spare }) => {
+    const rewritten = chosen.reduce((sofar, code) => splice({ path, text: sofar }, code, scope, spare), text);
+    return withFile(program, path, rewritten);
+  }, parent);
+}
+
+/** The code of a fence and its file: the one that it is labelled with, or else the one that has its definitions. */
+function pieceOf({ lines, labels, tag }: Fence, parent: Program, usual: string, imports: string[]): Piece | undefined {
+  const [[first = ''], [info = '', above = '']] = [lines, labels];
+  const startsWithPath = onlyPath(first) === first.trim() && pathIn([first], parent) !== undefined;
+  const code = `${lines.slice(Number(startsWithPath)).join('\n')}\n`;
+  const shared = (path: string): number => {
+    const names = namesIn(outline(path, parent.files[path] ?? '').filter(({ kind }) => kind !== 'import'));
+    return outline(path, code).filter((statement) => definesAny(statement, names)).length;
+  };
+
+  const named =
+    pathIn([info, ...[above, first].filter(onlyPath)], parent) ?? newPathIn([above, first], parent, imports);
+  const guesses = named
+    ? [named]
+    : [...new Set([pathIn(labels, parent) ?? usual, usual, ...sourcesOf(parent).map(([path]) => path)])];
+  const counts = guesses.length > 1 ? guesses.map(shared) : [0];
+  const path = guesses[counts.indexOf(Math.max(...counts))] ?? usual;
+  const isCode = !NOT_CODE.test(tag) || languageOf(path) === 'text' || blocksOf(code).length > 0 || shared(path) > 0;
+  return isCode ? { path, code, named: named !== undefined } : undefined;
 }
 
 /**
  * Which of the fences for one file are its new code: the last that defines all its entry points, or else each that
  * defines part of it, or else the last that looks like code. One that only quotes the parent counts last.
  */
-function choose(file: File, codes: string[]): { chosen: string[]; sure: boolean } {
+function choose(file: File, codes: string[]): { chosen: string[]; fits: boolean } {
   const { blocks, frame } = layoutOf(file);
   const old = blocks.flatMap((block) => block.old);
   const hosts = namesIn(blocks.flatMap(({ host }) => host ?? []));
@@ -91,10 +94,11 @@ function choose(file: File, codes: string[]): { chosen: string[]; sure: boolean 
   });
   const top = Math.max(...ranked.map(({ rank }) => rank));
   const best = ranked.filter(({ rank }) => rank === top).map(({ code }) => code);
-  return { chosen: top === 3 ? best : best.slice(-1), sure: top > 1 };
+  return { chosen: top === 3 ? best : best.slice(-1), fits: top > 1 };
 }
 
-function withoutUses(path: string, code: string): ReturnType<typeof outline> {
+/** The variables of a fence that also calls something belong to that example. */
+function definitionsIn(path: string, code: string): Statement[] {
   const statements = outline(path, code);
   const isExample = statements.some(({ kind }) => kind === 'other');
   return statements.filter(({ kind }) => kind === 'function' || !isExample);
