@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Failure, Harness, Program } from '../job.ts';
 import { clip } from '../text.ts';
 import { MEGABYTE } from './jail.ts';
 import type { Launcher } from './launcher.ts';
+import { keyOf } from './identity.ts';
 import { CHANNEL_FD } from './sandbox.ts';
 
 type Recipe = NonNullable<Harness['build']>;
@@ -35,6 +35,34 @@ function compilerError(output: string, reason: string, { files }: Program): stri
   return `${file ? `${file}:${line}: ` : ''}The build ${lines ? `failed:\n${lines}` : reason}`;
 }
 
+async function compile(
+  launcher: Launcher,
+  folder: string,
+  program: Program,
+  { command, seconds }: Recipe,
+): Promise<Built> {
+  const sandbox = launcher.start({
+    argv: ['/bin/sh', '-c', BUILD, 'sh', launcher.locate('/program', folder), command],
+    mounts: { '/program': folder },
+    limits: { seconds, memoryMb: BUILD_MEMORY_MB },
+    channels: ['pipe'],
+  });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  sandbox.channel().on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= ARCHIVE_LIMIT_MB * MEGABYTE) chunks.push(chunk);
+    else sandbox.stop(`left more than ${ARCHIVE_LIMIT_MB} MB of files`);
+  });
+  const { clean, status, reason } = await sandbox.ended;
+  if (clean) return { archive: Buffer.concat(chunks) };
+  const message =
+    status === 'error'
+      ? compilerError(sandbox.log.text, reason, program)
+      : `The build ${status === 'timeout' ? `took more than ${seconds} s` : reason}.`;
+  return { failure: { status, blame: 'program', message } };
+}
+
 /** Builds each program once for all its stages and measurements. */
 export class Builder {
   readonly #archives = new LRUCache<string, Buffer>({
@@ -42,41 +70,14 @@ export class Builder {
     sizeCalculation: (archive) => archive.length + 1,
   });
 
-  constructor(private readonly launcher: Launcher) {}
-
-  async build(program: Program, recipe: Recipe): Promise<Built> {
-    const key = createHash('sha256')
-      .update(JSON.stringify([recipe.command, program.files]))
-      .digest('hex');
+  async build(launcher: Launcher, program: Program, recipe: Recipe): Promise<Built> {
+    const key = keyOf(recipe.command, program.files);
     const archive = this.#archives.get(key);
     if (archive) return { archive };
-    const built = await this.launcher.workspace.withFolder(program.files, (folder) =>
-      this.#compile(folder, program, recipe),
+    const built = await launcher.workspace.withFolder(program.files, (folder) =>
+      compile(launcher, folder, program, recipe),
     );
     if ('archive' in built) this.#archives.set(key, built.archive);
     return built;
-  }
-
-  async #compile(folder: string, program: Program, { command, seconds }: Recipe): Promise<Built> {
-    const sandbox = this.launcher.start({
-      argv: ['/bin/sh', '-c', BUILD, 'sh', this.launcher.locate('/program', folder), command],
-      mounts: { '/program': folder },
-      limits: { seconds, memoryMb: BUILD_MEMORY_MB },
-      channels: ['pipe'],
-    });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    sandbox.channel().on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= ARCHIVE_LIMIT_MB * MEGABYTE) chunks.push(chunk);
-      else sandbox.stop(`left more than ${ARCHIVE_LIMIT_MB} MB of files`);
-    });
-    const { clean, status, reason } = await sandbox.ended;
-    if (clean) return { archive: Buffer.concat(chunks) };
-    const message =
-      status === 'error'
-        ? compilerError(sandbox.log.text, reason, program)
-        : `The build ${status === 'timeout' ? `took more than ${seconds} s` : reason}.`;
-    return { failure: { status, blame: 'program', message } };
   }
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { chmod } from 'node:fs/promises';
 import { createServer, type Server, type Socket } from 'node:net';
@@ -7,6 +6,7 @@ import type { Files, Job } from '../job.ts';
 import { runCommand } from './build.ts';
 import type { Launcher } from './launcher.ts';
 import type { Log } from './log.ts';
+import { keyOf } from './identity.ts';
 import type { Ending, Sandbox } from './sandbox.ts';
 import { withGrace } from './session.ts';
 import { remove } from './workspace.ts';
@@ -98,10 +98,7 @@ export class Instances {
     const { harness, seed } = this.job;
     const inside = this.launcher.locate('/program', folder);
     // The program never learns the problem's hash, so it cannot work back from its own seed to the evaluator's.
-    const ownSeed = createHash('sha256')
-      .update(`${harness.hash}/${seed}/${this.#sandboxes.length}`)
-      .digest()
-      .readUInt32LE();
+    const ownSeed = parseInt(keyOf(harness.hash, seed, this.#sandboxes.length).slice(0, 8), 16);
     const sandbox = this.launcher.start({
       argv: harness.build
         ? runCommand(inside, harness.build)

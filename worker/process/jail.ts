@@ -1,7 +1,7 @@
 /** The command lines that confine a process, or that merely tie its life to ours where the operator wants no sandbox. */
-import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { availableParallelism, homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { assetUrl } from '../launch.ts';
 import { isRoot, NOBODY, type Workspace } from './workspace.ts';
@@ -79,8 +79,19 @@ function isOpenToAll(path: string): boolean {
 const REBIND = `while [ "$1" != -- ]; do mount -n --rbind "$1" "$2" || exit; shift 2; done
 exec setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups "$@"`;
 
+export function noSandbox(cause: string): Error {
+  return new Error(
+    `Python and compiled programs need a sandbox, and none could be started: ${cause}\n` +
+      'On Linux, install bubblewrap 0.8 or later (apt install bubblewrap) and allow user namespaces. ' +
+      'Where that cannot be done, RAMIFY_UNSANDBOXED=1 runs them with all the rights of the server.',
+  );
+}
+
 /** A jail in which the system's programs and `paths` can be read, and nothing else of this machine. */
 export async function bubblewrapJail(paths: string[], workspace: Workspace): Promise<Jail> {
+  const places = (process.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, 'bwrap'));
+  const bubblewrap = places.find((path) => existsSync(path)) ?? '';
+  if (!bubblewrap) throw noSandbox('bwrap is not on PATH.');
   const system = entries('/', SYSTEM_ROOT);
   const hidden = privateFolders(workspace);
   const fixed = [
@@ -97,7 +108,9 @@ export async function bubblewrapJail(paths: string[], workspace: Workspace): Pro
     let source = realpathSync(path);
     if (isRoot && !isOpenToAll(dirname(source))) {
       const place = await workspace.write({ file: '' });
-      rebinds.push(source, (source = statSync(source).isDirectory() ? place : join(place, 'file')));
+      const open = statSync(source).isDirectory() ? place : join(place, 'file');
+      rebinds.push(source, open);
+      source = open;
     }
     binds.push('--ro-bind', source, path);
   }
@@ -105,7 +118,7 @@ export async function bubblewrapJail(paths: string[], workspace: Workspace): Pro
   function command({ argv, mounts, limits: { seconds, memoryMb } }: Confinement): Command {
     const bytes = String(memoryMb * MEGABYTE);
     const confined = [
-      ['bwrap', ...fixed],
+      [bubblewrap, ...fixed],
       ['/tmp', '/dev/shm'].flatMap((path) => ['--size', bytes, '--tmpfs', path]),
       binds,
       Object.entries(mounts).flatMap(([path, source]) => ['--ro-bind', source, path]),

@@ -1,14 +1,14 @@
+import { execFile } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { delimiter, dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { assetUrl } from '../launch.ts';
 import { messageOf } from '../text.ts';
 import { findInterpreter } from './interpreter.ts';
-import { bubblewrapJail, type Confinement, type Jail, type Limits, LIFELINE_FD, openJail } from './jail.ts';
+import { bubblewrapJail, type Confinement, type Jail, type Limits, LIFELINE_FD, noSandbox, openJail } from './jail.ts';
 import type { Log } from './log.ts';
 import { CHANNEL_FD, Sandbox } from './sandbox.ts';
 import { remove, Workspace } from './workspace.ts';
@@ -73,7 +73,7 @@ export class Launcher {
     try {
       const jail = unsandboxed ? openJail : await bubblewrapJail(paths, workspace);
       const launcher = new Launcher(workspace, jail, executable, await installLibrary(workspace, executable));
-      if (!unsandboxed) await launcher.#probe();
+      if (!unsandboxed) await launcher.probe();
       return launcher;
     } catch (error) {
       await remove(workspace.root);
@@ -126,15 +126,11 @@ export class Launcher {
     await Promise.all(this.#live.values());
   }
 
-  async #probe(): Promise<void> {
+  /** Rejects, with the cure, where no sandbox can be started. */
+  async probe(): Promise<void> {
     const argv = [this.executable, '-c', 'import ramify.wire'];
     const { ended } = this.start({ argv, mounts: {}, limits: PROBE_LIMITS, channels: [] });
     const fault = await ended.then(({ clean, reason }) => !clean && `it ${reason}`, messageOf);
-    if (!fault) return;
-    throw new Error(
-      `Python and compiled programs need a bubblewrap sandbox, and none could be started: ${fault}\n` +
-        'Install bubblewrap 0.8 or later (apt install bubblewrap) and allow user namespaces. ' +
-        'Where that cannot be done, RAMIFY_UNSANDBOXED=1 runs them with all the rights of the server.',
-    );
+    if (fault) throw noSandbox(fault);
   }
 }

@@ -1,21 +1,21 @@
 /** Problems in our own format: the evaluator in one sandbox, and each instance of the program in another. */
+import { z } from 'zod';
 import type { Execution, Failure, Files, Job, Program } from '../job.ts';
+import { intervalOf, mean, median } from '../statistics.ts';
 import { readTable } from '../table.ts';
 import { messageOf } from '../text.ts';
 import { ARCHIVE_FILE, type Builder } from './build.ts';
 import { Instances } from './instances.ts';
 import type { Launcher } from './launcher.ts';
 import { Log } from './log.ts';
-import { converse, type Request } from './session.ts';
+import { converse } from './session.ts';
 
-/** What an instance finds in its folder. */
-type Prepared = { files: Files } | { failure: Failure };
-
-async function prepare(builder: Builder, program: Program, { harness }: Job): Promise<Prepared> {
-  if (!harness.build) return { files: program.files };
-  const built = await builder.build(program, harness.build);
-  return 'failure' in built ? built : { files: { [ARCHIVE_FILE]: built.archive } };
-}
+const Request = z.discriminatedUnion('what', [
+  z.object({ what: z.literal('start'), reference: z.boolean() }),
+  z.object({ what: z.enum(['wait', 'stop', 'pause', 'resume']), instance: z.int() }),
+  z.object({ what: z.literal('table'), path: z.string() }),
+  z.object({ what: z.literal('timing'), program: z.array(z.number()), reference: z.array(z.number()) }),
+]);
 
 function table({ harness }: Job, path: string): { rows: unknown } | { error: string } {
   const content = harness.files[`data/${path}`] ?? '';
@@ -28,6 +28,17 @@ function table({ harness }: Job, path: string): { rows: unknown } | { error: str
   }
 }
 
+/** Sums up the seconds that each round of a race took. */
+function timing(program: number[], reference: number[]): Record<string, number | number[]> {
+  const ratios = program.map((seconds, round) => Math.log((reference[round] ?? NaN) / seconds));
+  return {
+    speedup: Math.exp(mean(ratios)),
+    interval: intervalOf(ratios).map(Math.exp),
+    milliseconds: 1000 * median(program),
+    reference_milliseconds: 1000 * median(reference),
+  };
+}
+
 export async function executeNative(
   launcher: Launcher,
   builder: Builder,
@@ -36,13 +47,21 @@ export async function executeNative(
 ): Promise<Execution> {
   const { harness, split, stage, seed, params } = job;
   const { workspace } = launcher;
-  const program = await prepare(builder, job.program, job);
+
+  /** What an instance finds in its folder. */
+  async function prepare(program: Program): Promise<{ files: Files } | { failure: Failure }> {
+    if (!harness.build) return { files: program.files };
+    const built = await builder.build(launcher, program, harness.build);
+    return 'failure' in built ? built : { files: { [ARCHIVE_FILE]: built.archive } };
+  }
+
+  const program = await prepare(job.program);
   if ('failure' in program) return { ...program, logs: '', trace: [] };
   // Built now, and in general from the cache, so that the program is not charged for the time.
-  const reference = await prepare(builder, harness.reference, job);
+  const reference = await prepare(harness.reference);
 
-  async function answer(instances: Instances, request: Request): Promise<unknown> {
-    switch (request.ask) {
+  async function answer(instances: Instances, request: z.infer<typeof Request>): Promise<unknown> {
+    switch (request.what) {
       case 'start':
         if (!request.reference) return instances.expect();
         return 'files' in reference
@@ -53,7 +72,10 @@ export async function executeNative(
       case 'stop':
         return instances.stop(request.instance);
       case 'pause':
-        return instances.setPaused(request.instance, request.paused);
+      case 'resume':
+        return instances.setPaused(request.instance, request.what === 'pause');
+      case 'timing':
+        return timing(request.program, request.reference);
       case 'table':
         return table(job, request.path);
     }
@@ -77,7 +99,7 @@ export async function executeNative(
       },
       blame: 'evaluator',
       program: harness.build ? undefined : instances.first(),
-      answer: (request) => answer(instances, request),
+      requests: { schema: Request, answer: (request) => answer(instances, request) },
       log,
     }).finally(() => instances.close());
     return { ...execution, logs: log.text };

@@ -55,7 +55,7 @@ class CompiledInstance(Instance):
         channel.setblocking(False)
         with selectors.DefaultSelector() as selector:
             selector.register(channel, selectors.EVENT_READ | selectors.EVENT_WRITE)
-            while len(output) <= limit:
+            while True:
                 ((_, events),) = selector.select()
                 if events & selectors.EVENT_READ:
                     try:
@@ -65,9 +65,10 @@ class CompiledInstance(Instance):
                     if not chunk:
                         return output
                     output += chunk
+                    if len(output) > limit:
+                        self.abort("error", f"The program printed more than {limit // MEGABYTE} MB.")
                 elif not (rest := offer(channel, rest)):
                     selector.modify(channel, selectors.EVENT_READ)
-        self.abort("error", f"The program printed more than {limit // MEGABYTE} MB.")
 
 
 def offer(channel: socket.socket, rest: memoryview) -> memoryview:

@@ -108,11 +108,12 @@ class Context:
         """Times the program against the reference, in alternating order.
 
         `input(round)` gives the arguments of a round; `check(answer, expected, args)` returns the reason if an
-        answer is wrong. The result has `speedup`, `interval`, `milliseconds` and `reference_milliseconds`, or `invalid`.
+        answer is wrong. The result has `invalid`, or `speedup`, `interval`, `milliseconds`, `reference_milliseconds`.
         """
         from ramify.timing import race
 
-        return race(self._program, self._another(reference=True), call, input, check, rounds)
+        runners = (self._program, self._another(reference=True))
+        return race(self._evaluation.host, runners, call, input, check, rounds)
 
     def trace(self, label: str, value: Value) -> Value:
         """Records a value for the model to see, and returns it."""

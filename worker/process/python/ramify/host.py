@@ -18,23 +18,26 @@ if TYPE_CHECKING:
 HOST_FD = 3
 
 
-def plain(value: Any) -> Any:
+def refuse(value: object) -> NoReturn:
+    raise TypeError(f"a value of type {type(value).__name__} cannot be part of a result")
+
+
+def plain(value: Any, otherwise: Callable[[object], object] = refuse) -> Any:
     """A value in the forms that JSON has. A number that is not finite becomes marked text."""
     if isinstance(value, float):
         return value if math.isfinite(value) else f"\0{float(value)}"
     if value is None or isinstance(value, (int, str)):
         return value
     if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): plain(item, otherwise) for key, item in value.items()}
     if isinstance(value, (list, tuple, set, frozenset, range)):
-        return [plain(item) for item in value]
+        return [plain(item, otherwise) for item in value]
     if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if getattr(value, "ndim", 0) or (hasattr(value, "dtype") and value.dtype.kind != "f"):
-        return plain(value.tolist())
-    if hasattr(value, "__float__"):
-        return plain(float(value))
-    raise TypeError(f"a value of type {type(value).__name__} cannot be part of a result")
+        return f"({len(value)} bytes)" if b"\0" in value else value.decode(errors="replace")
+    # Arrays and scalars of numpy and its like. A long double has no plainer form than itself.
+    if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
+        return plain(listed, otherwise)
+    return plain(float(value)) if hasattr(value, "__float__") else otherwise(value)
 
 
 class Host:
@@ -52,7 +55,7 @@ class Host:
 
     def ask(self, what: str, **details: object) -> Any:
         with self._asking:
-            self.tell(ask=what, **details)
+            self.tell(ask={"what": what, **details})
             answer = self._read()
         if answer and "error" in answer:
             raise RuntimeError(answer["error"])

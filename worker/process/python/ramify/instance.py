@@ -68,7 +68,9 @@ class Evaluation:
             self.host.fail("timeout", "program", f"The limit of {seconds} s ran out while the program {awaited.doing}.")
         if self.program_seconds > seconds / 2:
             self.host.fail("timeout", "program", f"The program took most of the limit of {seconds} s, which ran out.")
-        self.host.fail("timeout", "evaluator", f"It took more than {seconds} s, and most of that was not the program's.")
+        self.host.fail(
+            "timeout", "evaluator", f"it took more than {seconds} s, and most of that was not the program's."
+        )
 
 
 class Instance:
@@ -146,7 +148,7 @@ class PythonInstance(Instance):
 
     def set_paused(self, paused: bool) -> None:
         self.load()
-        self.evaluation.host.ask("pause", instance=self._number, paused=paused)
+        self.evaluation.host.ask("pause" if paused else "resume", instance=self._number)
 
     def _call_back(self, request: Any) -> object:
         try:

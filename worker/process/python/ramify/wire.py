@@ -47,7 +47,7 @@ def flatten(value: Any, raw: bytearray) -> Any:
         return {"dict": [flatten(list(value), raw), flatten(list(value.values()), raw)]}
     for name, kind in COLLECTIONS.items():
         if isinstance(value, kind):
-            return {name: flatten(list(value), raw)}  # type: ignore[call-overload]
+            return {name: flatten(list(value), raw)}
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
         if value.dtype.kind not in ARRAY_KINDS:
