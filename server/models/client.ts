@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { z } from 'zod';
 import { Slots } from '../../worker/slots.ts';
 import { clip } from '../../worker/text.ts';
 import { chat } from './chat.ts';
@@ -7,7 +8,8 @@ import type { ModelSettings } from './config.ts';
 import { type Dialect, Draft, type Wording } from './dialect.ts';
 import type { Endpoint } from './endpoint.ts';
 import { diagnose, diagnoseComplaint, type Diagnosis, faultOf } from './faults.ts';
-import type { Completion, Model, Reply, Request, Usage } from './model.ts';
+import { flawOf } from './flaws.ts';
+import type { Completion, Fault, Model, Reply, Request, Usage } from './model.ts';
 import { receive, REPLY_LIMIT } from './receive.ts';
 import { responses } from './responses.ts';
 import { estimatePromptTokens, estimateTokens } from './tokens.ts';
@@ -21,12 +23,22 @@ const CLOSE_SECONDS = 0.5;
 /** Finish reasons that blame the server and not the model, so that another try may do better. */
 const SERVER_FAILURE = /^(error|abort|aborted|insufficient_system_resource)$/i;
 
+/** The Responses API takes no lower one. */
+const LEAST_CAP = 16;
+
+/** As Anthropic and OpenRouter name it. */
+const thinkingAllowance = z.union([
+  z.object({ thinking: z.object({ budget_tokens: z.number() }) }).transform(({ thinking }) => thinking.budget_tokens),
+  z.object({ reasoning: z.object({ max_tokens: z.number() }) }).transform(({ reasoning }) => reasoning.max_tokens),
+]);
+
 /** A model behind an OpenAI-compatible endpoint. */
 export class ModelClient implements Model {
   readonly name: string;
   readonly weight: number;
   readonly contextTokens: number | undefined;
   readonly maxOutputTokens: number | undefined;
+  readonly minOutputTokens: number;
   readonly #settings: ModelSettings;
   readonly #endpoint: Endpoint;
   readonly #dialect: Dialect;
@@ -40,6 +52,7 @@ export class ModelClient implements Model {
     this.weight = settings.weight;
     this.contextTokens = settings.contextTokens;
     this.maxOutputTokens = settings.maxOutputTokens;
+    this.minOutputTokens = LEAST_CAP + (thinkingAllowance.safeParse(settings.parameters).data ?? 0);
     this.#settings = settings;
     this.#endpoint = endpoint;
     this.#dialect = settings.api === 'chat' ? chat : responses;
@@ -65,46 +78,22 @@ export class ModelClient implements Model {
   }
 
   async complete(request: Request): Promise<Completion> {
-    const { prices } = this.#settings;
-    const { address, backoff, network } = this.#endpoint;
     if (request.withdraw.aborted || request.abort.aborted) {
-      return {
-        fault: { kind: 'withdrawn', message: 'The call was withdrawn before it was sent.' },
-        usage: noUsage(prices),
-      };
+      const message = 'The call was withdrawn before it was sent.';
+      return { fault: { kind: 'withdrawn', message }, usage: noUsage(this.#settings.prices) };
     }
     const cap = Math.min(request.maxOutputTokens ?? Infinity, this.maxOutputTokens ?? Infinity);
     const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined };
     const draft = new Draft();
     const sentAt = performance.now();
     const diagnosis = await this.#exchange(this.#bodyOf(request, wording), request.abort, draft);
-
-    const evidence = {
-      reported: draft.usage,
-      isFinal: draft.finish !== undefined && draft.finish !== 'oversize',
-      estimateInput: () => estimatePromptTokens(request.messages),
-      // Reasoning that is hidden still fills the cap.
-      estimateOutput: () =>
-        draft.finish === 'length' && cap < Infinity
-          ? cap
-          : Math.min(cap, estimateTokens(draft.reasoning + draft.text + draft.refusal)),
-    };
     const isFree = diagnosis?.isFree && draft.size === 0 && !draft.usage;
-    const usage = isFree ? noUsage(prices) : usageOf(evidence, prices);
-    if (!diagnosis) {
-      backoff.succeed();
-      const warning = this.#warningOf(request, usage, cap);
-      return { reply: this.#replyOf(draft, cap), usage, ...(warning && { warning }) };
-    }
+    const usage = isFree ? noUsage(this.#settings.prices) : this.#usageOf(request, draft, cap);
+    if (diagnosis) return { ...this.#react(diagnosis, wording, sentAt), usage };
 
-    const subject = `Model "${this.name}" at ${address.url}`;
-    if (diagnosis.kind === 'blocked' && diagnosis.complaint && this.#adapt(diagnosis.complaint, wording)) {
-      const mended = { ...diagnosis, kind: 'transient', cure: 'Further calls are worded to suit it.' } as const;
-      return { fault: { ...faultOf(mended, subject, network.redactor), mended: true }, usage };
-    }
-    if (diagnosis.kind === 'busy' || diagnosis.kind === 'transient')
-      backoff.strike(sentAt, diagnosis.complaint?.waitMs);
-    return { fault: faultOf(diagnosis, subject, network.redactor), usage };
+    this.#endpoint.backoff.succeed();
+    const warning = this.#warningOf(request, usage, cap);
+    return { reply: this.#replyOf(draft, cap), usage, ...(warning && { warning }) };
   }
 
   #bodyOf({ messages, search, temperature }: Request, wording: Wording): object {
@@ -145,6 +134,20 @@ export class ModelClient implements Model {
     return { kind: 'transient', cause: 'broke off its reply', quote: draft.finish, isFree: false };
   }
 
+  #react(diagnosis: Diagnosis, sent: Wording, sentAt: number): { reply: Reply } | { fault: Fault } {
+    const { address, backoff, network } = this.#endpoint;
+    const word = (what: Diagnosis): Fault => faultOf(what, `Model "${this.name}" at ${address.url}`, network.redactor);
+    // The same prompt would be refused again, and the next one may pass: the candidate is lost, not the search.
+    if (diagnosis.blamesPrompt) return { reply: { text: '', reasoning: null, flaw: word(diagnosis).message } };
+    if (diagnosis.kind === 'blocked' && diagnosis.complaint && this.#adapt(diagnosis.complaint, sent)) {
+      const fault = word({ ...diagnosis, kind: 'transient', cure: 'Further calls are worded to suit it.' });
+      return { fault: { ...fault, mended: true } };
+    }
+    if (diagnosis.kind === 'busy' || diagnosis.kind === 'transient')
+      backoff.strike(sentAt, diagnosis.complaint?.waitMs);
+    return { fault: word(diagnosis) };
+  }
+
   /** Returns whether the next request will differ from the one that was refused. */
   #adapt({ status, param, message }: Complaint, sent: Wording): boolean {
     if (status !== 400 && status !== 422) return false;
@@ -161,6 +164,18 @@ export class ModelClient implements Model {
       this.#wording.capField = 'max_completion_tokens';
     } else return false;
     return true;
+  }
+
+  #usageOf({ messages }: Request, draft: Draft, cap: number): Usage {
+    // Reasoning that is hidden still fills the cap.
+    const filledCap = draft.finish === 'length' && cap < Infinity;
+    const evidence = {
+      reported: draft.usage,
+      isFinal: draft.finish !== undefined && draft.finish !== 'oversize',
+      estimateInput: () => estimatePromptTokens(messages),
+      estimateOutput: () => (filledCap ? cap : Math.min(cap, estimateTokens(draft.output))),
+    };
+    return usageOf(evidence, this.#settings.prices);
   }
 
   #replyOf(draft: Draft, cap: number): Reply {
@@ -188,19 +203,4 @@ export class ModelClient implements Model {
     }
     return undefined;
   }
-}
-
-function flawOf({ finish = '', text, reasoning, refusal }: Draft, cap: number): string | null {
-  if (finish === 'oversize') return 'The reply was too long to keep';
-  if (refusal || finish === 'refusal') return 'The model refused';
-  if (/^(content_filter|safety|recitation|prohibited_content)/i.test(finish))
-    return "The provider's content filter stopped the reply";
-  const isEmpty = text.trim() === '';
-  if (/^(length|model_length|max_tokens|model_context_window_exceeded)$/i.test(finish)) {
-    const limit = cap < Infinity ? `its cap of ${cap} tokens` : "the server's limit";
-    return `The reply was cut off at ${limit}${isEmpty ? ', before the reasoning ended' : ''}; raise maxOutputTokens`;
-  }
-  if (!isEmpty) return null;
-  if (/^(tool_calls|function_call)$/.test(finish)) return 'The model called a tool and gave no answer';
-  return reasoning ? 'The reply held reasoning but no answer' : 'The reply was empty';
 }

@@ -13,6 +13,13 @@ export class Draft {
   usage: ReportedUsage | undefined;
   /** An error that came inside HTTP 200. */
   error: unknown;
+  /** Text since the last event: for a reply that is not streamed, all of it until it has been understood. */
+  pending = '';
+
+  /** What the model wrote, as far as we can tell. Comments that keep a stream open are not its work. */
+  get output(): string {
+    return this.reasoning + this.text + this.refusal + (/^\s*\{/.test(this.pending) ? this.pending : '');
+  }
 
   get size(): number {
     return this.text.length + this.reasoning.length + this.refusal.length;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { clean } from '../../worker/text.ts';
 import { readComplaint } from './complaint.ts';
 import type { EmbeddingsSettings } from './config.ts';
 import { type Endpoint, readBody } from './endpoint.ts';
@@ -8,7 +9,6 @@ import type { Embedder } from './model.ts';
 import { estimateTokens } from './tokens.ts';
 import { costOf, noUsage, type ReportedUsage, reportedUsage, usageOf } from './usage.ts';
 import { Watchdog } from './watchdog.ts';
-import { clean } from '../../worker/text.ts';
 
 const embedding = z.object({ embedding: z.array(z.number()).min(1) });
 const embeddings = z.object({ data: z.tuple([embedding], embedding), usage: maybe(reportedUsage) });

@@ -18,6 +18,8 @@ export interface Diagnosis {
   /** The words of the server or the network. May hold a key. */
   quote?: string;
   complaint?: Complaint;
+  /** The provider objects to what this one prompt says. */
+  blamesPrompt?: true;
   /** The request never arrived or was turned away, so nothing is billed. */
   isFree: boolean;
 }
@@ -38,7 +40,7 @@ const RESPONSES_ONLY = /(only|use).{0,40}(v1\/responses|responses (api|endpoint)
 const UNKNOWN_MODEL = /model_not_found|(unknown|invalid|not a valid|no such) model|model.{0,100}not (found|exist)/i;
 const POLICY = /content_filter|content_policy|invalid_prompt|flagged/i;
 
-function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' | 'cause' | 'cure'> {
+function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' | 'cause' | 'cure' | 'blamesPrompt'> {
   const { status = 0, labels, message, waitMs } = complaint;
   const said = `${labels} ${message.slice(0, 2000)}`;
   const blocked = (cause: string, cure: string): ReturnType<typeof judge> => ({ kind: 'blocked', cause, cure });
@@ -59,7 +61,8 @@ function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' |
     return { kind: 'busy', cause: 'is rate limited', cure: 'If this goes on, lower its concurrency.' };
   }
   if (status >= 500 || [408, 409, 425, 499].includes(status)) return { kind: 'transient', cause: 'failed' };
-  if (POLICY.test(said)) return { kind: 'transient', cause: "refused this prompt under the provider's content policy" };
+  if (POLICY.test(said))
+    return { kind: 'blocked', cause: 'refused this prompt by its content policy', blamesPrompt: true };
 
   const { keySource } = address;
   if (status === 401 || BAD_KEY.test(said)) {

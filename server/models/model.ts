@@ -67,6 +67,8 @@ export interface Model {
   readonly weight: number;
   readonly contextTokens: number | undefined;
   readonly maxOutputTokens: number | undefined;
+  /** A lower cap would be refused, as one that leaves no room after a fixed allowance for thinking is. */
+  readonly minOutputTokens?: number;
   /** The most that a call of this size can cost in dollars, or null where the model has no price. */
   price(inputTokens: number, outputTokens: number): number | null;
   /**

@@ -1,4 +1,5 @@
 import { clip } from '../../worker/text.ts';
+import { CUT_OFF } from './flaws.ts';
 import type { Completion, Model, Usage } from './model.ts';
 
 export interface Probe {
@@ -9,8 +10,8 @@ export interface Probe {
   usage: Usage;
 }
 
-/** Small, but above the least that providers accept. */
-const CAP = 32;
+/** Tokens allowed for the answer. */
+const ROOM = 16;
 
 /** Makes one tiny call and says what is wrong, if anything is. A request that only teaches the client is repeated. */
 export async function probeModel(model: Model, seconds = 120): Promise<Probe> {
@@ -24,7 +25,7 @@ export async function probeModel(model: Model, seconds = 120): Promise<Probe> {
         { role: 'user', parts: ['Reply with the word "ready".'] },
       ],
       search: 'probe',
-      maxOutputTokens: Math.min(CAP, model.maxOutputTokens ?? CAP),
+      maxOutputTokens: Math.min((model.minOutputTokens ?? 0) + ROOM, model.maxOutputTokens ?? Infinity),
       withdraw: abort,
       abort,
     });
@@ -38,7 +39,7 @@ export async function probeModel(model: Model, seconds = 120): Promise<Probe> {
   }
   const { text, flaw } = completion.reply;
   // A model that reasons spends so small a cap before it answers, which shows just as well that it works.
-  const ranOut = flaw !== null && usage.outputTokens >= Math.min(CAP, model.maxOutputTokens ?? CAP);
+  const ranOut = flaw?.startsWith(CUT_OFF);
   if (flaw && !ranOut) return { ...probe, ok: false, detail: `${flaw}.` };
   const remarks = [
     ranOut

@@ -9,6 +9,7 @@ export const REPLY_LIMIT = 2 ** 21;
 
 /** What a stream starts with: a field of an event, or a comment. Content types are too often wrong to go by. */
 const STREAM_START = /^\s*(data|event|id|retry|error)?:/;
+const ERROR_FIELD = /"(error|detail)"\s*:\s*[{["]/;
 
 /**
  * Reads a reply into `draft`, whether it is streamed or not, and calls `onProgress` whenever bytes arrive.
@@ -22,11 +23,9 @@ export async function receive(
 ): Promise<void> {
   let isDone = false;
   let isStream = false;
-  /** Text since the last event: for a reply that is not streamed, all of it. */
-  let pending = '';
   const parser = createParser({
     onEvent({ data }) {
-      pending = '';
+      draft.pending = '';
       isDone ||= data.trim() === '[DONE]';
       if (isDone || data.trim() === '') return;
       const event = parseJson(data);
@@ -42,21 +41,25 @@ export async function receive(
   const decoder = new TextDecoder();
   for await (const chunk of response.body ?? []) {
     const text = decoder.decode(chunk, { stream: true });
-    const isEarly = pending.length < 256;
-    pending += text;
+    const isEarly = draft.pending.length < 256;
+    draft.pending += text;
     if (isStream) parser.feed(text);
-    else if (isEarly && (isStream = STREAM_START.test(pending))) parser.feed(pending.trimStart());
-    if (draft.size > REPLY_LIMIT || pending.length > BODY_LIMIT) return void (draft.finish = 'oversize');
+    else if (isEarly && (isStream = STREAM_START.test(draft.pending))) parser.feed(draft.pending.trimStart());
+    if (draft.size > REPLY_LIMIT || draft.pending.length > BODY_LIMIT) return void (draft.finish = 'oversize');
     if (draft.error) return;
     onProgress(isDone);
   }
 
   // The last event may lack its blank line.
-  if (isStream) return parser.feed('\n\n');
-  const body = parseJson(pending);
+  if (isStream) parser.feed('\n\n');
+  else readWhole(dialect, draft);
+}
+
+function readWhole(dialect: Dialect, draft: Draft): void {
+  const body = parseJson(draft.pending);
   dialect.readWhole(body, draft);
   if (draft.size > REPLY_LIMIT) draft.finish = 'oversize';
-  if (draft.finish || draft.error) return;
-  if (body === undefined) throw new Unreadable(pending);
-  draft.error = body ?? pending;
+  if (!draft.finish && ERROR_FIELD.test(draft.pending)) draft.error ||= body;
+  if (!draft.finish && !draft.error) throw new Unreadable(draft.pending);
+  draft.pending = '';
 }

@@ -1,0 +1,137 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ask, catalogOf, FREE, KEY, modelOn, serve } from './support.ts';
+
+test('a request holds only what is set', async () => {
+  const { model, server } = await modelOn(() => 'Hello');
+  expect(await ask(model, { temperature: 0.3 })).toMatchObject({
+    reply: { text: 'Hello', reasoning: null, flaw: null },
+  });
+  expect(server.requests).toMatchObject([
+    { path: '/v1/chat/completions', headers: { authorization: `Bearer ${KEY}` } },
+  ]);
+  expect(server.requests[0]!.body).toEqual({
+    model: 'm',
+    messages: [
+      { role: 'system', content: 'Improve programs.\n\nBe brief.' },
+      { role: 'user', content: 'Here is one.' },
+    ],
+    stream: true,
+    stream_options: { include_usage: true },
+  });
+});
+
+test('parameters go as given, and a strategy may change a temperature that is set', async () => {
+  const parameters = { temperature: 0.9, thinking: { type: 'enabled', budget_tokens: 1024 }, stop: ['${END}'] };
+  const { model, server } = await modelOn(() => 'Hello', { parameters });
+  await ask(model);
+  await ask(model, { temperature: 0 });
+  expect(server.requests.map(({ body }) => body)).toMatchObject([parameters, { ...parameters, temperature: 0 }]);
+});
+
+test.each([
+  [{ provider: 'openai' }, 'max_completion_tokens'],
+  [{ provider: 'deepseek' }, 'max_tokens'],
+  [{ provider: 'ollama' }, 'max_tokens'],
+  [{}, 'max_tokens'],
+  [{ provider: 'vllm', capField: 'max_completion_tokens' }, 'max_completion_tokens'],
+  [{ api: 'responses' }, 'max_output_tokens'],
+])('with %j the lower of two caps goes as %s', async (settings, field) => {
+  const { model, server } = await modelOn(() => 'Hello', { ...settings, maxOutputTokens: 100 });
+  for (const maxOutputTokens of [undefined, 50, 500]) await ask(model, { maxOutputTokens });
+  const caps = server.requests.flatMap(({ body }) => Object.entries(body).filter(([name]) => name.startsWith('max_')));
+  expect(caps).toEqual([100, 50, 100].map((cap) => [field, cap]));
+});
+
+test.each([
+  ['key', { prompt_cache_key: 'search-1', messages: [{ content: 'Improve programs.\n\nBe brief.' }, {}] }],
+  [
+    'breakpoint',
+    {
+      prompt_cache_key: 'search-1',
+      prompt_cache_options: { mode: 'explicit' },
+      messages: [{ content: [{ prompt_cache_breakpoint: { mode: 'explicit' } }] }, { content: 'Here is one.' }],
+    },
+  ],
+  [
+    'cache_control',
+    { messages: [{ content: [{ cache_control: { type: 'ephemeral' } }] }, { content: 'Here is one.' }] },
+  ],
+])('promptCache: %s marks the stable start', async (promptCache, body) => {
+  const { model, server } = await modelOn(() => 'Hello', { promptCache });
+  await ask(model);
+  expect(server.requests[0]!.body).toMatchObject(body);
+});
+
+test("nothing in the process's environment reaches an endpoint that has no key", async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of ['API_KEY', 'ADMIN_KEY', 'ORG_ID', 'PROJECT_ID']) vi.stubEnv(`OPENAI_${name}`, KEY);
+  vi.stubEnv('OPENAI_CUSTOM_HEADERS', `x-gateway: ${KEY}`);
+  const { model, server } = await modelOn(() => 'Hello', { apiKeyEnv: undefined });
+  await ask(model);
+  expect(server.requests[0]!.headers.authorization).toBeUndefined();
+  expect(JSON.stringify(server.requests)).not.toContain(KEY);
+});
+
+test('a login and a query in the base URL are sent, and never shown', async () => {
+  const server = await serve(({ headers, path }) => ({
+    status: 400,
+    body: `${headers.authorization} ${path} p@ssword`,
+  }));
+  const baseUrl = `${server.url.replace('//', '//me:p%40ssword@')}?api-version=1&key=abc123xyz`;
+  const completion = await ask(catalogOf({ models: [{ model: 'm', baseUrl }] }).models[0]!);
+  const login = btoa('me:p@ssword');
+  expect(server.requests).toMatchObject([
+    { path: '/v1/chat/completions?api-version=1&key=abc123xyz', headers: { authorization: `Basic ${login}` } },
+  ]);
+  expect(JSON.stringify(completion)).toContain('api-version=1');
+  expect(JSON.stringify(completion)).not.toMatch(new RegExp(`ssword|abc123xyz|${login}`));
+});
+
+test('a redirect is not followed', async () => {
+  const other = await serve(() => 'Hello');
+  const { model } = await modelOn(() => ({ status: 307, headers: { location: `${other.url}/chat/completions` } }));
+  expect(await ask(model)).toMatchObject({ fault: { kind: 'blocked' }, usage: FREE });
+  expect(other.requests).toEqual([]);
+});
+
+test.each([
+  ['stream_options', 422, { detail: [{ loc: ['body', 'stream_options'], msg: 'Extra inputs are not permitted' }] }],
+  ['stream_options', 400, { error: { message: 'Unrecognized request argument supplied: stream_options' } }],
+  ['stream', 400, { error: { message: 'Your organization must be verified to stream this model.', param: 'stream' } }],
+  [
+    'max_tokens',
+    400,
+    { error: { message: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead." } },
+  ],
+])('a server that turns down %s (%i) costs one free call', async (field, status, body) => {
+  const { model, server } = await modelOn((request) => (field in request.body ? { status, body } : 'Hello'), {
+    maxOutputTokens: 100,
+  });
+  for (const completion of await Promise.all([ask(model), ask(model)])) {
+    expect(completion).toMatchObject({ fault: { kind: 'transient', mended: true }, usage: FREE });
+  }
+  expect(await ask(model)).toMatchObject({ reply: { text: 'Hello' } });
+  expect(server.requests).toHaveLength(3);
+});
+
+test('a withdrawn request is not sent, but one already sent is seen through', async () => {
+  const withdrawal = new AbortController();
+  const { model, server } = await modelOn(() => (withdrawal.abort(), 'Paid for'));
+  expect(await ask(model, { withdraw: withdrawal.signal })).toMatchObject({ reply: { text: 'Paid for' } });
+  expect(await ask(model, { withdraw: withdrawal.signal })).toMatchObject({
+    fault: { kind: 'withdrawn' },
+    usage: FREE,
+  });
+  expect(server.requests).toHaveLength(1);
+});
+
+test('an abandoned request is dropped, and its prompt is counted', async () => {
+  const abandon = new AbortController();
+  let onClose!: () => void;
+  const closed = new Promise<void>((resolve) => (onClose = resolve));
+  const { model } = await modelOn(() => (response) => (response.on('close', onClose), abandon.abort()));
+  const completion = await ask(model, { abort: abandon.signal });
+  expect(completion).toMatchObject({ fault: { kind: 'withdrawn' }, usage: { estimated: true } });
+  expect(completion.usage.inputTokens).toBeGreaterThan(0);
+  await closed;
+});

@@ -1,0 +1,99 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { estimatePromptTokens, estimateTokens, tokenCeiling } from '../../server/models/tokens.ts';
+import { ask, completionOf, counted, finish, modelOn, say, stream } from './support.ts';
+
+const prices = { input: 10, cachedInput: 1, cacheWrite: 20, output: 100 };
+const usageOf = async (events: unknown[], settings: object = { prices }) =>
+  (await completionOf(stream(events), settings)).usage;
+
+test.each<[string, object, number, number]>([
+  ['plain counts', {}, 10, 2000],
+  ['reasoning within the output', { completion_tokens_details: { reasoning_tokens: 8 }, total_tokens: 110 }, 10, 2000],
+  ['thinking in the total alone', { total_tokens: 150 }, 50, 6000],
+  ['cache reads and writes', { prompt_tokens_details: { cached_tokens: 50, cache_write_tokens: 20 } }, 10, 1750],
+  ["DeepSeek's cache hits", { prompt_cache_hit_tokens: 100 }, 10, 1100],
+  ['more hits than tokens', { prompt_cache_hit_tokens: 900 }, 10, 1100],
+  ['empty details', { prompt_tokens_details: null, cost: 'free' }, 10, 2000],
+  ['a cost from the provider', { cost: 0.5 }, 10, 500_000],
+])('usage with %s', async (_, reported, outputTokens, microdollars) => {
+  expect(await usageOf([say('A'), finish(), counted(reported)])).toEqual({
+    inputTokens: 100,
+    outputTokens,
+    usd: microdollars / 1e6,
+    estimated: false,
+  });
+});
+
+test('the last usage that is not null counts, wherever it is attached', async () => {
+  const events = [
+    counted({ completion_tokens: 1 }),
+    say('A'),
+    { ...counted(), ...finish() },
+    { choices: [], usage: null },
+  ];
+  expect(await usageOf(events)).toMatchObject({ outputTokens: 10, estimated: false });
+});
+
+test.each([
+  undefined,
+  {},
+  { prompt_tokens: 0, completion_tokens: 0, cost: 0 },
+  { prompt_tokens: 9 },
+  { prompt_tokens: -1 },
+])('usage of %j is estimated, and never zero', async (usage) => {
+  const { inputTokens, outputTokens, usd, estimated } = await usageOf([say('Some words'), { ...finish(), usage }]);
+  expect(estimated).toBe(true);
+  expect(Math.min(inputTokens, outputTokens, usd!)).toBeGreaterThan(0);
+});
+
+test('a count from the middle of a cut stream is only a floor', async () => {
+  const usage = await usageOf([counted({ completion_tokens: 1 }), say('word '.repeat(50))]);
+  expect(usage).toMatchObject({ inputTokens: 100, estimated: true });
+  expect(usage.outputTokens).toBeGreaterThanOrEqual(50);
+});
+
+test('an estimate stays within the cap, and fills it when the reply was cut off', async () => {
+  const settings = { maxOutputTokens: 20 };
+  expect(await usageOf([say('word '.repeat(50)), finish()], settings)).toMatchObject({ outputTokens: 20 });
+  expect(await usageOf([finish('length')], settings)).toMatchObject({ outputTokens: 20 });
+});
+
+test('the price of a call assumes the dearest rate, and is unknown without prices', async () => {
+  expect((await modelOn(() => 'A', { prices })).model.price(100, 10)).toBe(3000 / 1e6);
+  const { model } = await modelOn(() => 'A', { prices: undefined });
+  expect([model.price(100, 10), (await ask(model)).usage.usd]).toEqual([null, null]);
+});
+
+test('a prompt that the server cut, as Ollama does, draws a warning', async () => {
+  const { model } = await modelOn(({ text }) => ({
+    text: 'A',
+    usage: { prompt_tokens: text.length / 5 > 4096 ? 2048 : Math.ceil(text.length / 5), completion_tokens: 1 },
+  }));
+  const warningAt = async (words: number) =>
+    (await ask(model, { messages: [{ role: 'user', parts: ['word '.repeat(words)] }] })).warning;
+  expect(await warningAt(4000)).toBeUndefined();
+  expect(await warningAt(4200)).toContain('OLLAMA_CONTEXT_LENGTH');
+});
+
+test('a cap that the server ignored draws a warning', async () => {
+  const answer = stream([say('A'), finish(), counted({ completion_tokens: 500 })]);
+  expect((await completionOf(answer, { maxOutputTokens: 100 })).warning).toContain('capField');
+});
+
+describe('token counts', () => {
+  test('the ceiling is never below the estimate, nor much above the size in bytes', () => {
+    const texts = fc.array(fc.oneof(fc.string({ unit: 'grapheme' }), fc.string(), fc.lorem()), { minLength: 1 });
+    const property = fc.property(texts, (parts) => {
+      const messages = [{ role: 'user' as const, parts }];
+      expect(tokenCeiling(messages)).toBeGreaterThan(estimatePromptTokens(messages));
+      expect(tokenCeiling(messages)).toBeLessThan(1.5 * Buffer.byteLength(parts.join('\n\n')) + 100);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
+  test('numbers cost more than prose of the same length', () => {
+    expect(estimateTokens('')).toBe(0);
+    expect(estimateTokens('0.12345678, '.repeat(50))).toBeGreaterThan(2 * estimateTokens('plain words '.repeat(50)));
+  });
+});
