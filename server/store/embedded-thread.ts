@@ -1,0 +1,42 @@
+/** Runs PGlite, and answers the wire-protocol bytes that the main thread posts. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { PGlite } from '@electric-sql/pglite';
+
+const TERMINATE = 'X'.charCodeAt(0);
+
+const database = await PGlite.create(workerData as string);
+let unread = Buffer.alloc(0);
+
+/** A message is a type byte and a length. The first one of a connection has no type, so it starts with a zero. */
+function wholeMessages(): Buffer[] {
+  const messages: Buffer[] = [];
+  while (unread.length >= 5) {
+    const length = unread[0] === 0 ? unread.readInt32BE(0) : 1 + unread.readInt32BE(1);
+    if (unread.length < length) break;
+    messages.push(unread.subarray(0, length));
+    unread = unread.subarray(length);
+  }
+  return messages;
+}
+
+async function answer(posted: Uint8Array | 'close'): Promise<void> {
+  if (posted === 'close') {
+    await database.close();
+    parentPort?.close();
+    return;
+  }
+  unread = Buffer.concat([unread, posted]);
+  const replies: Uint8Array[] = [];
+  for (const message of wholeMessages()) {
+    // PGlite reuses the memory of its reply.
+    if (message[0] !== TERMINATE) replies.push((await database.execProtocolRaw(message)).slice());
+  }
+  const reply = new Uint8Array(Buffer.concat(replies));
+  if (reply.length > 0) parentPort?.postMessage(reply, [reply.buffer]);
+}
+
+let turn = Promise.resolve();
+parentPort?.on('message', (posted: Uint8Array | 'close') => {
+  turn = turn.then(() => answer(posted));
+});
+parentPort?.postMessage('ready');

@@ -1,0 +1,189 @@
+import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, max, ne, notExists, sql } from 'drizzle-orm';
+import { alias } from 'drizzle-orm/pg-core';
+import type { Program, Result } from '../../worker/job.ts';
+import type { Message } from '../models/model.ts';
+import type { Db } from './database.ts';
+import { calls, candidates, evaluations, events, notes, parts, problems, programs, searches } from './schema.ts';
+import type { CallRow, CandidateRow, EventRow, NoteRow } from './schema.ts';
+import type { CandidateStatus } from './values.ts';
+
+/** The rows after a number, up to a limit. */
+export interface Range {
+  after?: number;
+  limit: number;
+}
+
+/** Reads what the journal wrote. */
+export class HistoryStore {
+  constructor(private readonly db: Db) {}
+
+  async candidate(search: string, number: number): Promise<CandidateRow | undefined> {
+    const [row] = await this.db
+      .select()
+      .from(candidates)
+      .where(and(eq(candidates.search, search), eq(candidates.number, number)));
+    return row;
+  }
+
+  candidates(search: string, { after = -1, limit }: Range, status?: string): Promise<CandidateRow[]> {
+    const hasStatus = status ? eq(candidates.status, status as CandidateStatus) : undefined;
+    return this.db
+      .select()
+      .from(candidates)
+      .where(and(eq(candidates.search, search), gt(candidates.number, after), hasStatus))
+      .orderBy(asc(candidates.number))
+      .limit(limit);
+  }
+
+  /** In pages, so that a long read never holds the embedded database's one connection. */
+  async *allCandidates(search: string, limit = 2000): AsyncGenerator<CandidateRow[]> {
+    for (let page = await this.candidates(search, { limit }); page.length > 0;) {
+      yield page;
+      page = await this.candidates(search, { after: page.at(-1)?.number, limit });
+    }
+  }
+
+  /** In the order in which they took the title. */
+  champions(search: string): Promise<CandidateRow[]> {
+    return this.db
+      .select()
+      .from(candidates)
+      .where(and(eq(candidates.search, search), eq(candidates.champion, true), eq(candidates.excluded, false)))
+      .orderBy(asc(candidates.sequence));
+  }
+
+  /** The best programs of one problem version, each by the candidate that reached it first. */
+  leaderboard(
+    problem: string,
+    offset: number,
+    limit: number,
+  ): Promise<{ candidate: CandidateRow; strategy: string }[]> {
+    const twin = alias(candidates, 'twin');
+    const earlierTwin = this.db
+      .select({ found: sql`1` })
+      .from(twin)
+      .where(
+        and(
+          eq(twin.fingerprint, candidates.fingerprint),
+          eq(twin.problem, candidates.problem),
+          isNotNull(twin.merit),
+          sql`(${twin.createdAt}, ${twin.search}, ${twin.number}) < (${candidates.createdAt}, ${candidates.search}, ${candidates.number})`,
+        ),
+      );
+    return this.db
+      .select({ candidate: candidates, strategy: searches.strategy })
+      .from(candidates)
+      .innerJoin(searches, eq(searches.id, candidates.search))
+      .where(and(eq(candidates.problem, problem), isNotNull(candidates.merit), notExists(earlierTwin)))
+      .orderBy(
+        sql`${candidates.merit} desc nulls last`,
+        asc(candidates.createdAt),
+        asc(candidates.search),
+        asc(candidates.number),
+      )
+      .offset(offset)
+      .limit(limit);
+  }
+
+  async program(hash: string): Promise<Program> {
+    const [row] = await this.db
+      .select({ entry: programs.entry, files: programs.files })
+      .from(programs)
+      .where(eq(programs.hash, hash));
+    if (!row) throw new Error(`The database has lost the program ${hash}`);
+    return row;
+  }
+
+  async result(evaluation: string): Promise<Result> {
+    const [row] = await this.db
+      .select({ result: evaluations.result })
+      .from(evaluations)
+      .where(eq(evaluations.id, evaluation));
+    if (!row) throw new Error(`The database has lost the evaluation ${evaluation}`);
+    return row.result;
+  }
+
+  async call(search: string, number: number): Promise<CallRow | undefined> {
+    const [row] = await this.db
+      .select()
+      .from(calls)
+      .where(and(eq(calls.search, search), eq(calls.number, number)));
+    return row;
+  }
+
+  calls(search: string, { after = -1, limit }: Range): Promise<CallRow[]> {
+    return this.db
+      .select()
+      .from(calls)
+      .where(and(eq(calls.search, search), gt(calls.number, after)))
+      .orderBy(asc(calls.number))
+      .limit(limit);
+  }
+
+  pendingCalls(search: string): Promise<CallRow[]> {
+    return this.db
+      .select()
+      .from(calls)
+      .where(and(eq(calls.search, search), eq(calls.status, 'pending')));
+  }
+
+  async nextCallNumber(search: string): Promise<number> {
+    const [row] = await this.db
+      .select({ last: max(calls.number) })
+      .from(calls)
+      .where(eq(calls.search, search));
+    return (row?.last ?? -1) + 1;
+  }
+
+  /** The messages of a call, put together from their parts. */
+  async prompt(call: CallRow): Promise<Message[]> {
+    const hashes = call.prompt.flatMap((message) => message.parts);
+    const found = await this.db
+      .select()
+      .from(parts)
+      .where(and(eq(parts.search, call.search), inArray(parts.hash, hashes)));
+    const texts = new Map(found.map(({ hash, text }) => [hash, text]));
+    return call.prompt.map(({ role, parts }) => ({ role, parts: parts.map((hash) => texts.get(hash) ?? '') }));
+  }
+
+  notes(search: string, candidate?: number): Promise<NoteRow[]> {
+    const isAbout = candidate === undefined ? undefined : eq(notes.candidate, candidate);
+    return this.db
+      .select()
+      .from(notes)
+      .where(and(eq(notes.search, search), isAbout))
+      .orderBy(asc(notes.number));
+  }
+
+  /** The latest notes of one kind from all other searches, with the name of the problem that each was made on. */
+  notesElsewhere(search: string, kind: string, limit: number): Promise<{ note: NoteRow; problem: string }[]> {
+    return this.db
+      .select({ note: notes, problem: problems.name })
+      .from(notes)
+      .innerJoin(searches, eq(searches.id, notes.search))
+      .innerJoin(problems, eq(problems.hash, searches.problem))
+      .where(and(ne(notes.search, search), eq(notes.kind, kind)))
+      .orderBy(desc(notes.createdAt))
+      .limit(limit);
+  }
+
+  events(search: string, { after = 0, limit }: Range): Promise<{ event: EventRow; candidate: CandidateRow | null }[]> {
+    return this.db
+      .select({ event: events, candidate: candidates })
+      .from(events)
+      .leftJoin(candidates, and(eq(candidates.search, events.search), eq(candidates.number, events.candidate)))
+      .where(and(eq(events.search, search), gt(events.sequence, after)))
+      .orderBy(asc(events.sequence))
+      .limit(limit);
+  }
+
+  /** Every event but the outcomes of candidates. */
+  happenings(search: string, { after = 0, limit }: Range): Promise<EventRow[]> {
+    return this.db
+      .select()
+      .from(events)
+      .where(and(eq(events.search, search), gt(events.sequence, after), isNull(events.candidate)))
+      .orderBy(asc(events.sequence))
+      .limit(limit);
+  }
+}

@@ -1,0 +1,95 @@
+import { EventEmitter } from 'node:events';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import type postgres from 'postgres';
+import { messageOf } from '../../worker/text.ts';
+import { calls, candidates, evaluations, events, notes, parts, programs, searches, type SearchRow } from './schema.ts';
+import { storableJson, upsertSql } from './upsert.ts';
+
+const TABLES = { searches, candidates, calls, programs, parts, evaluations, notes, events };
+type Name = keyof typeof TABLES;
+type Row<Table extends Name> = (typeof TABLES)[Table]['$inferSelect'];
+
+const NAMES = Object.keys(TABLES) as Name[];
+const MUTABLE: Name[] = ['searches', 'candidates', 'calls'];
+
+/** One statement for all tables: one round trip, and atomic. */
+const WRITE = `with ${NAMES.map(
+  (name, index) =>
+    `${name}_written as (${upsertSql(TABLES[name], index + 1, MUTABLE.includes(name) ? 'replace' : 'keep')})`,
+).join()} select`;
+
+const RETRY_MS = 1000;
+
+/** Bad data, a broken constraint or bad SQL: our own fault, which no retry will mend. */
+const isOurFault = (error: unknown): boolean => /^(21|22|23|42)...$/.test((error as { code?: string }).code ?? '');
+
+type Batch = { [Table in Name]: Set<Row<Table>> };
+
+function emptyBatch(): Batch {
+  return Object.fromEntries(NAMES.map((name) => [name, new Set()])) as Batch;
+}
+
+/**
+ * The way that history gets into the database. Rows that are put while one write is under way share the next.
+ * A row is read when its write begins, so whatever changes in one turn of the event loop is stored together.
+ */
+export class Journal extends EventEmitter<{ committed: [search: SearchRow]; outage: [reason: string | null] }> {
+  /** Why writes are failing just now. They are retried until they succeed, and nothing is dropped. */
+  outage: string | null = null;
+  #open: Batch | undefined;
+  #latest: Promise<unknown> = Promise.resolve();
+  #committed: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  constructor(private readonly sql: postgres.Sql) {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  put<Table extends Name>(table: Table, row: Row<Table>): void {
+    if (!this.#open) {
+      const batch = (this.#open = emptyBatch());
+      this.#committed = this.inTurn(() => this.#write(batch));
+    }
+    this.#open[table].add(row);
+  }
+
+  /** Resolves once everything put so far is stored. */
+  commit(): Promise<void> {
+    return this.#committed;
+  }
+
+  /** Runs work between two writes. */
+  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const done = this.#latest.then(work);
+    this.#latest = done.catch(() => undefined);
+    return done;
+  }
+
+  /** Stores what is left, unless the database is away. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#latest;
+  }
+
+  async #write(batch: Batch): Promise<void> {
+    await setImmediate();
+    this.#open = undefined;
+    const parameters = NAMES.map((name) => storableJson([...batch[name]]));
+    const stored = [...batch.searches].map((search) => structuredClone(search));
+    while (!(await this.#attempt(parameters))) await setTimeout(RETRY_MS);
+    for (const search of stored) this.emit('committed', search);
+  }
+
+  async #attempt(parameters: string[]): Promise<boolean> {
+    let outage: string | null = null;
+    try {
+      await this.sql.unsafe(WRITE, parameters, { prepare: true });
+    } catch (error) {
+      if (this.#closed || isOurFault(error)) throw error;
+      outage = `The database cannot be written to (${messageOf(error)}). Work carries on by itself once it can.`;
+    }
+    if (outage !== this.outage) this.emit('outage', (this.outage = outage));
+    return outage === null;
+  }
+}

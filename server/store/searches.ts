@@ -1,0 +1,74 @@
+import { and, desc, eq, or, sql, type SQL } from 'drizzle-orm';
+import type { Db } from './database.ts';
+import { candidates, evaluations, problems, programs, searches, type ProblemRow, type SearchRow } from './schema.ts';
+import type { SearchStatus } from './values.ts';
+
+/** A search, with what it takes from its problem to be shown. */
+export interface SearchListing {
+  search: SearchRow;
+  problem: Pick<ProblemRow, 'name' | 'version' | 'manifest'>;
+}
+
+export interface SearchFilter {
+  problem?: string;
+  status?: SearchStatus;
+  comparison?: string;
+  /** The id of the last search on the page before. */
+  after?: string;
+  limit?: number;
+}
+
+export class SearchStore {
+  constructor(private readonly db: Db) {}
+
+  async find(id: string): Promise<SearchListing | undefined> {
+    return (await this.#select(eq(searches.id, id)))[0];
+  }
+
+  async byIdempotencyKey(key: string): Promise<SearchRow | undefined> {
+    return (await this.#select(eq(searches.idempotencyKey, key)))[0]?.search;
+  }
+
+  /** Newest first. */
+  list({ problem, status, comparison, after, limit }: SearchFilter = {}): Promise<SearchListing[]> {
+    const conditions = [
+      problem ? eq(problems.name, problem) : undefined,
+      status ? eq(searches.status, status) : undefined,
+      comparison ? eq(searches.comparison, comparison) : undefined,
+      // Ids begin with their time of creation, so they order searches even when the one named has been deleted.
+      after ? sql`${searches.id} collate "C" < ${sql.param(after, searches.id)}` : undefined,
+    ];
+    return this.#select(and(...conditions), limit);
+  }
+
+  /** Those that a starting server has work to do on. */
+  unfinished(): Promise<SearchListing[]> {
+    return this.#select(or(eq(searches.status, 'running'), eq(searches.busy, true)));
+  }
+
+  /** Removes a search with its history, and the programs that nothing else refers to. */
+  async remove(id: string): Promise<void> {
+    await this.db.transaction(async (db) => {
+      await db.delete(searches).where(eq(searches.id, id));
+      await db.delete(programs).where(sql`
+        not exists (select from ${candidates} where ${candidates.program} = ${programs.hash})
+        and not exists (select from ${candidates} where ${candidates.base} = ${programs.hash})
+        and not exists (select from ${evaluations} where ${evaluations.program} = ${programs.hash})`);
+    });
+    // Without this the space would not be reused until the next upkeep.
+    await this.db.execute(sql`vacuum searches, candidates, calls, programs, parts, evaluations, notes, events`);
+  }
+
+  #select(where: SQL | undefined, limit = 2 ** 31 - 1): Promise<SearchListing[]> {
+    return this.db
+      .select({
+        search: searches,
+        problem: { name: problems.name, version: problems.version, manifest: problems.manifest },
+      })
+      .from(searches)
+      .innerJoin(problems, eq(problems.hash, searches.problem))
+      .where(where)
+      .orderBy(desc(sql`${searches.id} collate "C"`))
+      .limit(limit);
+  }
+}

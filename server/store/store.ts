@@ -1,0 +1,25 @@
+import type { Database } from './database.ts';
+import { HistoryStore } from './history.ts';
+import { Journal } from './journal.ts';
+import { ProblemStore } from './problems.ts';
+import { SearchStore } from './searches.ts';
+
+/** Everything that is kept, and no policy about it. */
+export class Store {
+  readonly journal: Journal;
+  readonly problems: ProblemStore;
+  readonly searches: SearchStore;
+  readonly history: HistoryStore;
+
+  constructor(readonly database: Database) {
+    this.journal = new Journal(database.sql);
+    this.problems = new ProblemStore(database.db);
+    this.searches = new SearchStore(database.db);
+    this.history = new HistoryStore(database.db);
+  }
+
+  async close(): Promise<void> {
+    await this.journal.close();
+    await this.database.close();
+  }
+}

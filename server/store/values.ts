@@ -1,0 +1,60 @@
+/** The shapes of values that rows hold. */
+import type { Result } from '../../worker/job.ts';
+
+export type SearchStatus = 'running' | 'paused' | 'completed' | 'stopped' | 'failed';
+
+export type CandidateStatus = Result['status'] | 'pending' | 'duplicate' | 'screened' | 'unusable';
+
+export interface Block {
+  path: string;
+  index: number;
+}
+
+/** What it took to make and score one candidate. */
+export interface Cost {
+  tokens: number;
+  usd: number | null;
+  /** Time in calls and in evaluations. */
+  seconds: number;
+}
+
+/** What a search has used of its budget. Dollars are null once a model without a price has been used. */
+export interface Spent {
+  candidates: number;
+  evaluations: number;
+  tokens: number;
+  usd: number | null;
+  seconds: number;
+}
+
+export interface Account {
+  name: string;
+  calls: number;
+  tokens: number;
+  usd: number | null;
+}
+
+export interface SearchUsage extends Spent {
+  calls: number;
+  estimatedCalls: number;
+  models: Account[];
+  operators: Account[];
+}
+
+/** A champion's scores. */
+export interface Standing {
+  number: number;
+  score: number;
+  interval: [number, number] | null;
+  measurements: number;
+  testScore: number | null;
+}
+
+export function candidateId(search: string, number: number): string {
+  return `${search}-${number}`;
+}
+
+export function parseCandidateId(id: string): { search: string; number: number } | undefined {
+  const [, search, number] = /^(\w+)-(\d{1,9})$/.exec(id) ?? [];
+  return search ? { search, number: Number(number) } : undefined;
+}
