@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { cacheMark, type Dialect, type Draft } from './dialect.ts';
+import { type Dialect, type Draft, wordMessages } from './dialect.ts';
 import { maybe, maybeText } from './lenient.ts';
-import { textOf } from './model.ts';
 import { reportedUsage } from './usage.ts';
 
 const part = z.object({
@@ -62,12 +61,8 @@ function read(body: unknown, draft: Draft): boolean {
 export const chat: Dialect = {
   path: '/chat/completions',
   body(messages, wording) {
-    const mark = cacheMark(wording);
     return {
-      messages: messages.map((each, index) => ({
-        role: each.role,
-        content: mark && index === 0 ? [{ type: 'text', text: textOf(each), ...mark }] : textOf(each),
-      })),
+      messages: wordMessages(messages, wording, 'text'),
       [wording.capField]: wording.cap,
       stream_options: wording.stream && wording.asksForUsage ? { include_usage: true } : undefined,
     };

@@ -10,6 +10,7 @@ import type { Endpoint } from './endpoint.ts';
 import { diagnose, diagnoseComplaint, type Diagnosis, faultOf } from './faults.ts';
 import { flawOf } from './flaws.ts';
 import type { Completion, Fault, Model, Reply, Request, Usage } from './model.ts';
+import { providerAt } from './providers.ts';
 import { receive, REPLY_LIMIT } from './receive.ts';
 import { responses } from './responses.ts';
 import { estimatePromptTokens, estimateTokens } from './tokens.ts';
@@ -195,7 +196,8 @@ export class ModelClient implements Model {
       return `Model "${this.name}" wrote more than its output cap, so a budget may be passed. Check its capField in ramify.yaml.`;
     }
     // Ollama cuts a long prompt to half its window, and says so only in its own log.
-    if (usage.inputTokens >= 500 && usage.inputTokens < 0.6 * estimatePromptTokens(messages)) {
+    const isHosted = providerAt(this.#endpoint.address.url)?.keyVariable !== undefined;
+    if (!isHosted && usage.inputTokens >= 500 && usage.inputTokens < 0.6 * estimatePromptTokens(messages)) {
       return (
         `Model "${this.name}" counted far fewer tokens than the prompt holds, so its server seems to cut prompts. ` +
         'Set contextTokens in ramify.yaml to its real window; for Ollama, raise OLLAMA_CONTEXT_LENGTH.'

@@ -1,4 +1,4 @@
-import type { Message } from './model.ts';
+import { type Message, textOf } from './model.ts';
 import type { CapField } from './providers.ts';
 import type { ModelEntry } from './settings.ts';
 import type { ReportedUsage } from './usage.ts';
@@ -45,7 +45,15 @@ export interface Dialect {
 }
 
 /** Marks where the stable start of a prompt ends, for providers that cache only what is marked. */
-export function cacheMark({ promptCache }: Wording): object | undefined {
+function cacheMark({ promptCache }: Wording): object | undefined {
   if (promptCache === 'breakpoint') return { prompt_cache_breakpoint: { mode: 'explicit' } };
   return promptCache === 'cache_control' ? { cache_control: { type: 'ephemeral' } } : undefined;
+}
+
+export function wordMessages(messages: Message[], wording: Wording, partType: string): object[] {
+  const mark = cacheMark(wording);
+  return messages.map((message, index) => ({
+    role: message.role,
+    content: mark && index === 0 ? [{ type: partType, text: textOf(message), ...mark }] : textOf(message),
+  }));
 }

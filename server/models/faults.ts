@@ -60,6 +60,7 @@ function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' |
   if (status === 429 || status === 402 || /rate_limit|slow_down|RESOURCE_EXHAUSTED/.test(labels)) {
     return { kind: 'busy', cause: 'is rate limited', cure: 'If this goes on, lower its concurrency.' };
   }
+  if (status === 501) return blocked('does not offer this service', 'Check how the server was started.');
   if (status >= 500 || [408, 409, 425, 499].includes(status)) return { kind: 'transient', cause: 'failed' };
   if (POLICY.test(said))
     return { kind: 'blocked', cause: 'refused this prompt by its content policy', blamesPrompt: true };

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { cacheMark, type Dialect, type Draft } from './dialect.ts';
+import { type Dialect, type Draft, wordMessages } from './dialect.ts';
 import { maybe, maybeText } from './lenient.ts';
-import { textOf } from './model.ts';
 import { reportedUsage } from './usage.ts';
 
 const parts = maybe(z.array(z.object({ text: maybeText, refusal: maybeText })));
@@ -49,12 +48,8 @@ function readWhole(body: unknown, draft: Draft): void {
 export const responses: Dialect = {
   path: '/responses',
   body(messages, wording) {
-    const mark = cacheMark(wording);
     return {
-      input: messages.map((each, index) => ({
-        role: each.role,
-        content: mark && index === 0 ? [{ type: 'input_text', text: textOf(each), ...mark }] : textOf(each),
-      })),
+      input: wordMessages(messages, wording, 'input_text'),
       max_output_tokens: wording.cap,
     };
   },

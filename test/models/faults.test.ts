@@ -91,6 +91,7 @@ describe('a rejected request is free, is not repeated, and says what to do', () 
       'overflow',
       'prompt',
     ],
+    ['llama.cpp', 501, error('This server does not support embeddings.'), 'blocked', 'how the server was started'],
     ['llama.cpp', 503, error('Loading model'), 'transient', 'Loading model'],
     ['a gateway', 502, '<html>\n<h1>Bad Gateway</h1></html>', 'transient', 'Bad Gateway'],
     ['a gateway', 408, '', 'transient', 'HTTP 408'],

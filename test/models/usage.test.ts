@@ -82,6 +82,19 @@ test('a cap that the server ignored draws a warning', async () => {
 });
 
 describe('token counts', () => {
+  // Each count is for 100 repeats, by the tokenizer of SmolLM2 or of GPT-2, whichever made more.
+  test.each([
+    ['for (const bin of bins) {\n  if (bin.room >= item) return bin;\n}\n', 2400],
+    ['[0.7071067811865476, 0.13397459621556135],\n', 4200],
+    ['q3Zx9KpLw7VbN2mRtY8u+fHs/JdGc4Ae', 3101],
+    ['xqzvkwjfhpgbmdlrtnsycuaoie', 1800],
+    ['找到半径之和最大的圆堆积。', 2500],
+  ])('the ceiling for %j is above %i, and within three times that', (text, tokens) => {
+    const ceiling = tokenCeiling([{ role: 'user', parts: [text.repeat(100)] }]);
+    expect(ceiling).toBeGreaterThan(tokens);
+    expect(ceiling).toBeLessThan(3 * tokens);
+  });
+
   test('the ceiling is never below the estimate, nor much above the size in bytes', () => {
     const texts = fc.array(fc.oneof(fc.string({ unit: 'grapheme' }), fc.string(), fc.lorem()), { minLength: 1 });
     const property = fc.property(texts, (parts) => {
