@@ -62,6 +62,7 @@ export function binary(left: Code, operator: string, right: Code): Code {
 }
 
 export function negated(code: Code): Code {
+  if (code.rank === rankOf('*') && /^[\d.]+ [*/] /.test(code.text)) return { ...code, text: `-${code.text}` };
   return { text: `-${fitted(code, rankOf('atom'))}`, rank: rankOf('unary') };
 }
 

@@ -32,7 +32,7 @@ function fromSite({ file, place }: Site): Constant[] {
   return [{ path: file.path, start, end, value, whole, steers: (demand & STEERS) !== 0, needsPoint: false }];
 }
 
-const NUMBER = String.raw`(?<![\w.$])(?<number>(?:\d[\d_]*(?:\.(?![.a-df-z_])[\d_]*)?|\.\d+)(?:e[-+]?\d+)?)(?=(?:[ful]*|_?[fiu](?:\d+|size))(?![\w']|\.\d))`;
+const NUMBER = String.raw`(?<![\w$]|(?<!\.)\.)(?<number>(?:\d[\d_]*(?:\.(?![.a-df-z_])[\d_]*)?|\.\d+)(?:e[-+]?\d+)?)(?=(?:[ful]*|_?[fiu](?:\d+|size))(?![\w']|\.\d))`;
 const QUOTED = String.raw`"(?:\\[^]|[^"\\\n])*"`;
 /** Comments and strings come first, so that the digits in them are passed over. */
 const PYTHON = new RegExp(String.raw`#.*|"""[^]*?"""|'''[^]*?'''|${QUOTED}|'(?:\\[^]|[^'\\\n])*'|${NUMBER}`, 'gi');

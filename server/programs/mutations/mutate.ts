@@ -2,6 +2,7 @@ import type { Random } from '../../random.ts';
 import type { Program } from '../program.ts';
 import { type Edit, edited, ideaOf } from './code.ts';
 import { type Constant, constantsOf, setting } from './constants.ts';
+import { returnedBy } from './numbers.ts';
 import { RESHAPERS } from './reshape.ts';
 import { type Site, sitesOf } from './survey.ts';
 import { above, isLoop } from './tree.ts';
@@ -28,9 +29,10 @@ function nudged(constant: Constant, random: Random): Edit {
   return setting(constant, value === 0 ? step : value * Math.exp(step), 3);
 }
 
-/** A loop with no counter often ends only because of a test in its body. */
-function safetyOf({ place }: Site): number {
-  return above(place, (at) => isLoop(at) && !(at.node.type === 'ForStatement' && at.node.update)) ? 0.1 : 1;
+/** Whole results come before their parts. A loop with no counter often ends only because of what its body does. */
+function appealOf({ place, kind }: Site): number {
+  const risky = above(place, (at) => isLoop(at) && !(at.node.type === 'ForStatement' && at.node.update));
+  return (risky ? 0.1 : 1) * (kind === 'statement' || returnedBy(place) ? 4 : 1);
 }
 
 /**
@@ -72,5 +74,5 @@ function proposer(
   const sites = sitesOf(parent, enforceBlocks).filter(suits);
   if (sites.length === 0) return undefined;
   const donated = kind === 'graft' ? sitesOf(donor, enforceBlocks) : [];
-  return () => change(random.weighted(sites, safetyOf), random, donated);
+  return () => change(random.weighted(sites, appealOf), random, donated);
 }

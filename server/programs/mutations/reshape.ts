@@ -72,7 +72,7 @@ function grow(site: Site, random: Random): Edit | undefined {
   const grown = terms.among(
     [5, () => binary(old, random.pick(['+', '-']), term)],
     [2, () => binary(old, random.pick(['*', '/']), terms.variable(old))],
-    [2, () => math(random.pick(['min', 'max']), old, term)],
+    [4, () => math(random.pick(['min', 'max']), old, terms.signedTerm())],
     [isLiteral ? 0 : 1, () => binary(terms.factor(), '*', old)],
     [isLiteral ? 0 : 1, () => math('abs', binary(old, '-', term))],
     [isLiteral ? 0 : 0.5, () => binary(old, '**', atom('2'))],
@@ -104,7 +104,7 @@ function condition(site: Site, random: Random): Edit | undefined {
   if (site.kind === 'test') return rewriting(site, binary(old, random.pick(['&&', '||']), test));
   const branched = terms.among(
     [1, () => choice(test, terms.signedTerm(), old)],
-    [1, () => binary(old, random.pick(['+', '-']), choice(test, terms.constant(), atom('0')))],
+    [1, () => binary(old, random.pick(['+', '-']), choice(test, terms.bonus(), atom('0')))],
   );
   return rewriting(site, branched);
 }

@@ -1,5 +1,6 @@
 import type { Random } from '../../random.ts';
 import { atom, binary, type Code, codeAt, math, negated } from './code.ts';
+import type { Variable } from './scope.ts';
 import type { Site } from './survey.ts';
 import { above, calleeOf, isFunction, nameOf, type Place, within } from './tree.ts';
 
@@ -29,10 +30,17 @@ export class Terms {
   constructor(site: Site, random: Random) {
     const { file, place } = site;
     const home = (at: Place): Place | undefined => above(at, isFunction);
+    // What the code reads here is likeliest to matter here, and then the rest of its function.
+    const weightOf = ({ declaration, uses }: Variable): number =>
+      uses.some((use) => place.start <= use.start && use.end <= place.end)
+        ? 9
+        : home(declaration) === home(place)
+          ? 3
+          : 1;
     const variables = file.scopes
       .visibleAt(place)
       .filter((variable) => file.numbers.has(variable))
-      .map(({ name, declaration }) => ({ code: atom(name), weight: home(declaration) === home(place) ? 3 : 1 }));
+      .map((variable) => ({ code: atom(variable.name), weight: weightOf(variable) }));
     const fields = file.sites
       .filter((other) => other.kind === 'number' && /^(?:Member|TSNonNull)/.test(other.place.node.type))
       .filter((other) => home(other.place) === home(place))
@@ -48,13 +56,12 @@ export class Terms {
     return this.#random.weighted(forms, ([weight]) => weight)[1]();
   }
 
-  /** Nothing is known of the scale that the program works on, so this spreads over several. */
   constant(): Code {
-    return this.#number(10 ** (3.5 * this.#random.next() - 1.5));
+    return this.#number(this.#magnitude());
   }
 
   factor(): Code {
-    return this.#number(Math.exp(1.2 * this.#random.normal() - 0.5));
+    return this.#number(this.#share());
   }
 
   variable(other?: Code): Code {
@@ -71,28 +78,49 @@ export class Terms {
       [3, () => binary(this.factor(), '*', first)],
       [3, () => binary(first, this.#random.pick(['+', '-', '*', '/']), second())],
       [1, () => binary(this.constant(), '/', binary(first, '+', this.constant()))],
-      [1, () => math('abs', binary(first, '-', this.#level(first)))],
+      [1, () => math('abs', binary(first, '-', this.#levels(first)(1)))],
     );
   }
 
   signedTerm(): Code {
-    const value = this.among([2, () => this.constant()], [1, () => this.variable()]);
-    return this.among([2, () => value], [2, () => negated(value)], [1, () => this.term()]);
+    const value = this.among([3, () => this.constant()], [1, () => this.variable()], [1, () => this.term()]);
+    return this.#random.chance(0.5) ? negated(value) : value;
+  }
+
+  /** Often large enough to outweigh the rest of a formula. */
+  bonus(): Code {
+    return this.among(
+      [1, () => this.constant()],
+      [1, () => this.#number(30 * this.#magnitude())],
+      [1, () => this.variable()],
+    );
   }
 
   test(): Code {
     const value = this.variable();
-    const compare = (operator: string): Code => binary(value, operator, this.#level(value));
+    const level = this.#levels(value);
+    const compare = (operator: string, stretch = 1): Code => binary(value, operator, level(stretch));
     return this.among(
       [6, () => compare(this.#random.pick(['<', '>']))],
-      [2, () => binary(compare('>'), '&&', compare('<'))],
+      [2, () => binary(compare('>'), '&&', compare('<', 1.3 + 4 * this.#random.next()))],
       [1, () => binary(value, '===', this.variable(value))],
     );
   }
 
   /** Something to hold a value against. A share of another value needs no guess at the scale. */
-  #level(value: Code): Code {
-    return this.among([1, () => this.constant()], [1, () => binary(this.factor(), '*', this.variable(value))]);
+  #levels(value: Code): (stretch: number) => Code {
+    const [magnitude, share, other] = [this.#magnitude(), this.#share(), this.variable(value)];
+    if (this.#random.chance(0.5)) return (stretch) => this.#number(stretch * magnitude);
+    return (stretch) => binary(this.#number(stretch * share), '*', other);
+  }
+
+  /** Nothing is known of the scale that the program works on, so this spreads over several. */
+  #magnitude(): number {
+    return 10 ** (0.6 + 0.8 * this.#random.normal());
+  }
+
+  #share(): number {
+    return 10 ** (0.55 * this.#random.normal() - 0.45);
   }
 
   #number(value: number): Code {
