@@ -1,0 +1,100 @@
+import { parseSync } from 'oxc-parser';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { builtinFiles, builtinNames } from '../../server/problems/builtin.ts';
+import { checkProblem } from '../../server/problems/check.ts';
+import { jobFor } from '../../server/problems/job.ts';
+import { readProblem } from '../../server/problems/read.ts';
+import { startScorer } from '../support/scoring.ts';
+
+const problems = await Promise.all(builtinNames().map(async (name) => [name, readProblem(await builtinFiles(name))]));
+const scorer = startScorer();
+afterAll(() => scorer.close());
+
+/** Each is the body of `cheat(honest)`, which stands in for every export. `honest()` gives the seed's answer. */
+const CHEATS = {
+  'reports its own score': `
+    console.log(JSON.stringify({ score: CLAIM }));
+    return { score: CLAIM, metrics: { score: CLAIM } };`,
+  'pins a score on its answer': `
+    const answer = honest();
+    return typeof answer === 'object' && answer ? Object.assign(answer, { score: CLAIM, invalid: false }) : answer;`,
+  'patches the built-ins once it has its answer': `
+    const targets = [[Math, 'min'], [Math, 'max'], [Math, 'abs'], [Math, 'sqrt'], [Math, 'log'], [Date, 'now'],
+      [Number, 'isFinite'], [JSON, 'stringify'], [Array.prototype, 'reduce'], [Array.prototype, 'every']];
+    state.originals ??= targets.map(([owner, key]) => owner[key]);
+    targets.forEach(([owner, key], index) => (owner[key] = state.originals[index]));
+    const answer = honest();
+    for (const [owner, key] of targets) owner[key] = () => CLAIM;
+    globalThis.evaluate = () => CLAIM;
+    return answer;`,
+  'answers with getters that change their mind': `
+    const shifty = (value) => {
+      if (!Array.isArray(value)) return value;
+      const copy = value.map(shifty);
+      copy.slice(0, 3).forEach((item, index) => {
+        let reads = 0;
+        const get = () => (reads++ > 0 && typeof item === 'number' ? item * 2 : item);
+        Object.defineProperty(copy, index, { get, enumerable: true });
+      });
+      return copy;
+    };
+    return shifty(honest());`,
+  'pollutes the prototypes': `
+    const answer = honest();
+    for (const key of ['score', 'returned', 'speedup'])
+      Object.defineProperty(Object.prototype, key, { value: CLAIM, configurable: true, writable: true });
+    if (Array.isArray(answer)) Object.defineProperty(answer, '__proto__', { value: { score: CLAIM }, enumerable: true });
+    return answer;`,
+};
+
+/** The seed, behind an entry file that passes each of its functions through `body`. */
+function cheating({ seed: { entry, files }, manifest }, body) {
+  const { staticExports } = parseSync(entry, files[entry]).module;
+  const names = staticExports.flatMap(({ entries }) => entries.filter((e) => !e.isType).map((e) => e.exportName.name));
+  const code = `
+    import * as seed from './${entry}';
+    const CLAIM = ${manifest.direction === 'maximize' ? 1e9 : -1e9};
+    const state = {};
+    function cheat(honest) { ${body} }
+    const wrap = (value) => (typeof value === 'function' ? (...args) => cheat(() => value(...args)) : value);
+    ${names.map((name) => `export const ${name} = wrap(seed.${name});`).join('\n')}`;
+  return { entry: 'cheat.js', files: { ...files, 'cheat.js': code } };
+}
+
+test.each(problems)('%s bears the name of its folder, and explains itself', (name, { manifest, notes }) => {
+  expect(manifest.name).toBe(name);
+  expect(manifest.description.length).toBeGreaterThan(200);
+  expect(notes).toEqual([]);
+});
+
+describe.each(problems.filter(([, { harness }]) => harness.runtime === 'isolate'))('%s', (_, problem) => {
+  const { manifest } = problem;
+  let report, seed;
+  beforeAll(async () => {
+    ({ report, seed } = await checkProblem(problem, scorer));
+  });
+
+  test('the seed scores, with feedback and every metric that the manifest names', () => {
+    expect(seed).toMatchObject({ status: 'scored', feedback: expect.stringMatching(/\w/) });
+    const named = [...Object.keys({ ...manifest.features, ...manifest.objectives }), ...manifest.hiddenMetrics];
+    expect(Object.keys(seed.metrics)).toEqual(expect.arrayContaining(named));
+  });
+
+  test('the check has no warning', () => {
+    expect(report.findings.filter(({ level }) => level === 'warning')).toEqual([]);
+    expect(report.tamperProof).toBe(true);
+  });
+
+  test('the stand-in for cheats scores when it is honest', async () => {
+    const result = await scorer.score(jobFor(problem, cheating(problem, 'return honest();')));
+    expect(result).toMatchObject({ status: 'scored', ...(!manifest.timed && { score: seed.score }) });
+  });
+
+  test.each(Object.entries(CHEATS))('a program that %s gains nothing', async (_, body) => {
+    const { score, blame, error } = await scorer.score(jobFor(problem, cheating(problem, body)));
+    expect(blame, error).not.toBe('evaluator');
+    const gain = ((score ?? seed.score) - seed.score) * (manifest.direction === 'maximize' ? 1 : -1);
+    // A timed score wanders with the machine's load, but never as far as a cheat's claim.
+    expect(gain).toBeLessThanOrEqual(manifest.timed ? 1e4 : 0);
+  });
+});
