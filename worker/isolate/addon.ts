@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import type IsolatedVm from 'isolated-vm';
+import { messageOf } from '../text.ts';
+
+const CURE = 'Start Ramify through `npm start` or the `ramify` command, or run its scripts/addon.js, to build it.';
+
+/** isolated-vm for this version of Node. Throws unless it loads and has the fix that docs/sandbox.md describes. */
+export function loadAddon(): typeof IsolatedVm {
+  const name = Number.parseInt(process.versions.node) < 22 ? 'isolated-vm' : 'isolated-vm-6';
+  let addon: typeof IsolatedVm;
+  try {
+    addon = createRequire(import.meta.url)(name) as typeof IsolatedVm;
+  } catch (error) {
+    const [cause] = messageOf(error).split('\n');
+    throw new Error(`The addon ${name} does not load (${cause}). ${CURE}`, { cause: error });
+  }
+  if (runsGettersInCopies(addon)) throw new Error(`The addon ${name} was built without its security fix. ${CURE}`);
+  return addon;
+}
+
+function runsGettersInCopies({ Isolate }: typeof IsolatedVm): boolean {
+  const isolate = new Isolate();
+  const context = isolate.createContextSync();
+  try {
+    context.evalSync('({ get a() { return 7 } })', { copy: true });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    isolate.dispose();
+  }
+}

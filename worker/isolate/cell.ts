@@ -1,0 +1,91 @@
+import type { Isolate, Reference, Script } from 'isolated-vm';
+import { loadAddon } from './addon.ts';
+import { type Bundle, BUNDLE_NAME } from './bundle.ts';
+import { CompileError } from './compile.ts';
+import { messageOf } from '../text.ts';
+
+const ivm = loadAddon();
+
+/** A cell is replaced past either limit, so that what one evaluation leaves behind cannot weigh on a later one. */
+const WEAR = { evaluations: 500, bytes: 32 * 2 ** 20 };
+
+/** An isolate that can be used again. Each use gets a new context, so only compiled code is carried over. */
+export class Cell {
+  readonly #isolate: Isolate;
+  readonly #glue: Script;
+  readonly #scripts = new Map<Bundle, Script>();
+  readonly #handles: { release(): void }[] = [];
+  #evaluations = 0;
+  #spentBefore = 0n;
+
+  constructor(
+    glue: string,
+    readonly memoryMb: number,
+  ) {
+    this.#isolate = new ivm.Isolate({ memoryLimit: Math.max(8, memoryMb) });
+    this.#glue = this.#isolate.compileScriptSync(glue, { filename: 'sandbox' });
+  }
+
+  /** isolated-vm disposes of an isolate that passes its memory limit. */
+  get isDisposed(): boolean {
+    return this.#isolate.isDisposed;
+  }
+
+  /** The time spent in this isolate during the present evaluation. */
+  get milliseconds(): number {
+    return Number(this.#isolate.cpuTime - this.#spentBefore) / 1e6;
+  }
+
+  /** Throws a `CompileError` for what V8 refuses although oxc did not. */
+  compile(bundle: Bundle): Script {
+    try {
+      const script =
+        this.#scripts.get(bundle) ?? this.#isolate.compileScriptSync(bundle.code, { filename: BUNDLE_NAME });
+      this.#scripts.set(bundle, script);
+      return script;
+    } catch (error) {
+      if (this.isDisposed) throw error;
+      const [reason = ''] = messageOf(error).split(` [${BUNDLE_NAME}:`);
+      const message = reason.startsWith('await') ? 'await at the top level cannot be used here' : reason;
+      throw new CompileError(bundle.describe({ message: `SyntaxError: ${message}`, stack: messageOf(error) }));
+    }
+  }
+
+  /** Starts the glue in a new context, with the bundle, a copy of `setup`, and `links`. No user code runs yet. */
+  open<Entry>(bundle: Bundle, setup: object, ...links: unknown[]): Reference<Entry> {
+    const script = this.compile(bundle);
+    const context = this.hold(this.#isolate.createContextSync());
+    const start = this.hold(this.#glue.runSync(context, { reference: true }));
+    const modules = this.hold(script.runSync(context, { reference: true }));
+    const copy = new ivm.ExternalCopy(setup).copyInto({ release: true });
+    const args = [modules.derefInto(), copy, ...links];
+    return this.hold(start.applySync(undefined, args, { result: { reference: true } }) as Reference<Entry>);
+  }
+
+  /** Keeps a handle until the evaluation ends. */
+  hold<Handle extends { release(): void }>(handle: Handle): Handle {
+    this.#handles.push(handle);
+    return handle;
+  }
+
+  /** Ends an evaluation. Says whether the cell is fit for another. */
+  reset(keepScripts: boolean): boolean {
+    for (const handle of this.#handles.splice(0)) handle.release();
+    if (this.isDisposed) return false;
+    if (!keepScripts) {
+      for (const script of this.#scripts.values()) script.release();
+      this.#scripts.clear();
+    }
+    const heap = this.#isolate.getHeapStatisticsSync();
+    this.#spentBefore = this.#isolate.cpuTime;
+    const bytes = heap.used_heap_size + heap.externally_allocated_size;
+    return ++this.#evaluations < WEAR.evaluations && bytes < WEAR.bytes;
+  }
+
+  /** Also stops any code that is running in it. */
+  dispose(): void {
+    if (!this.isDisposed) this.#isolate.dispose();
+  }
+}
+
+export const { Reference: HostReference } = ivm;

@@ -1,0 +1,97 @@
+/** The process that hosts the isolates. User code runs only in its pool's threads, so this one is always free to watch. */
+import { writeSync } from 'node:fs';
+import { Piscina } from 'piscina';
+import type { Execution } from '../job.ts';
+import { moduleUrl } from '../launch.ts';
+import { sum } from '../statistics.ts';
+import { messageOf } from '../text.ts';
+import { loadAddon } from './addon.ts';
+import { Turn } from './inside/protocol.ts';
+import { type Cargo, type FromChild, type Order, OVER_CEILING, sizeOf, type Task, type ToChild } from './messages.ts';
+
+const MB = 2 ** 20;
+const WATCH_MILLISECONDS = 20;
+
+const threads = Number(process.argv[2]);
+const cargoes = new Map<string, Cargo>();
+const running = new Map<number, Task & { reported?: number }>();
+let watcher: NodeJS.Timeout | undefined;
+
+/** `process.exit()` would wait for a thread that spins. */
+function die(): void {
+  process.kill(process.pid, 'SIGKILL');
+}
+
+function tell(message: FromChild): void {
+  process.send?.(message, (error) => error && die());
+}
+
+/** Room for the process and its threads at rest, the harnesses that they hold, and the isolates of each job. */
+function ceiling(): number {
+  const held = sum([...cargoes.values()].map(sizeOf));
+  const jobs = sum([...running.values()].map(({ order }) => 3 * order.limits.memoryMb));
+  return (200 + 200 * threads + jobs) * MB + 10 * threads * held;
+}
+
+function watch(): void {
+  if (running.size === 0) watcher = void clearInterval(watcher);
+  for (const [id, task] of running) {
+    const [turn] = task.turn;
+    if (turn !== (task.reported ?? Turn.program))
+      tell({ id, running: turn === Turn.program ? 'program' : 'evaluator' });
+    task.reported = turn;
+  }
+  if (running.size === 0 || process.memoryUsage.rss() <= ceiling()) return;
+  writeSync(process.stderr.fd, OVER_CEILING);
+  die();
+}
+
+async function execute(pool: Piscina<Task, Execution | null>, id: number, order: Order): Promise<void> {
+  const cargo = cargoes.get(order.hash);
+  const task = { order, turn: new Int32Array(new SharedArrayBuffer(4)) };
+  running.set(id, task);
+  watcher ??= setInterval(watch, WATCH_MILLISECONDS);
+  try {
+    const execution = (await pool.run(task)) ?? (await pool.run({ ...task, cargo }));
+    tell(execution ? { id, execution } : { id, error: 'The harness was not sent.' });
+  } catch (error) {
+    tell({ id, error: messageOf(error) });
+  } finally {
+    running.delete(id);
+  }
+}
+
+function serve(): void {
+  loadAddon();
+  const pool = new Piscina<Task, Execution | null>({
+    filename: moduleUrl('thread', import.meta.url).href,
+    minThreads: threads,
+    maxThreads: threads,
+    // A thread that sleeps in Atomics.wait never runs the tasks by which isolated-vm frees its handles.
+    atomics: 'disabled',
+    recordTiming: false,
+  });
+  pool.on('error', (error) => tell({ refusal: messageOf(error) }));
+  process.on('message', (message: ToChild) => {
+    if ('keep' in message) cargoes.set(message.keep, message.cargo);
+    else if ('forget' in message) cargoes.delete(message.forget);
+    else void execute(pool, message.id, message.order);
+  });
+  // A job's deadline must not include the start of its thread.
+  const probes = Array.from({ length: threads }, () => pool.run({} as Task, { name: 'probe' }));
+  Promise.all(probes).then(
+    () => tell({ ready: true }),
+    (error: unknown) => tell({ refusal: messageOf(error) }),
+  );
+}
+
+// The channel closes when the server ends, in whatever way. Signals are left to the server, which drains first.
+process.on('disconnect', die);
+if (!process.connected) die();
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
+
+try {
+  serve();
+} catch (error) {
+  tell({ refusal: messageOf(error) });
+}

@@ -1,0 +1,210 @@
+import { createHash } from 'node:crypto';
+import { serialize } from 'node:v8';
+import type { Reference } from 'isolated-vm';
+import type { Timing } from '../evaluator.ts';
+import { ARTIFACT_FILE, type Execution, type Failure, type TracedValue } from '../job.ts';
+import { intervalOf, mean, median } from '../statistics.ts';
+import { messageOf } from '../text.ts';
+import { Bundle } from './bundle.ts';
+import { type Cell, HostReference } from './cell.ts';
+import { checkJson, CompileError } from './compile.ts';
+import type { Entry } from './inside/evaluator.ts';
+import type { Serve } from './inside/program.ts';
+import {
+  type EvaluatorHost,
+  type EvaluatorSetup,
+  LOG_LIMIT,
+  NO_MEMORY,
+  type Outcome,
+  type ProgramSetup,
+  type Reply,
+  type Role,
+  type Thrown,
+  TIMED_OUT,
+  Turn,
+} from './inside/protocol.ts';
+import { limitFailure, type Task } from './messages.ts';
+import { keyOf, type PreparedHarness } from './prepared.ts';
+
+export type Side = Role | 'evaluator';
+
+/** When time runs out, a program that used less than this share of it is not the cause. */
+const BLAMELESS_SHARE = 0.05;
+
+/** The host's side of one evaluation. It runs synchronously, from start to end. */
+export class Evaluation {
+  readonly #cells = new Map<Side, Cell>();
+  readonly #instances = { program: 0, reference: 0 };
+  readonly #room = { program: LOG_LIMIT, reference: 0, evaluator: LOG_LIMIT };
+  readonly #trace: TracedValue[] = [];
+  #logs = '';
+  #deadline = Infinity;
+  #program?: Bundle;
+  #entry?: Reference<Entry>;
+  #failure?: Failure;
+
+  constructor(
+    private readonly task: Task,
+    private readonly harness: PreparedHarness,
+    private readonly cellFor: (side: Side) => Cell,
+  ) {}
+
+  run(): Execution {
+    let returned: unknown;
+    try {
+      returned = this.#evaluate();
+    } catch (error) {
+      // Anything thrown before the evaluator has started, other than a fault that we know, is a fault of ours.
+      if (!this.#entry && !this.#failure) throw error;
+      this.#abort('evaluator', flattened(error));
+    }
+    const ending = this.#failure ? { failure: this.#failure } : { returned };
+    return { ...ending, logs: this.#logs, trace: this.#trace };
+  }
+
+  #evaluate(): unknown {
+    const { order, turn } = this.task;
+    const { split, stage, seed, params } = order;
+    this.#compile('evaluator');
+    this.#compile('program');
+    this.#deadline = Date.now() + Math.ceil(order.limits.seconds * 1000);
+    const keys = { math: keyOf(`math/${seed}`), context: keyOf(`context/${seed}`) };
+    const setup: EvaluatorSetup = { split, stage, seed, params, keys, deadline: this.#deadline, turn };
+    const host = this.#host();
+    const ask = (method: keyof EvaluatorHost, args: unknown[]): unknown => Reflect.apply(host[method], host, args);
+    const cell = this.#cell('evaluator');
+    const open = cell.hold(new HostReference((role: Role) => this.#open(role)));
+    this.#entry = cell.open(this.harness.evaluator, setup, ask, open);
+
+    turn[0] = Turn.evaluator;
+    const outcome = this.#enter([]) as Outcome;
+    if (Date.now() > this.#deadline) this.#abort('program', { message: TIMED_OUT, stack: '' });
+    else if ('thrown' in outcome) this.#failure ??= this.#failureOf('evaluator', outcome.thrown);
+    else if ('role' in outcome) this.#failure ??= errorOf(outcome.role, outcome.message);
+    else return outcome.returned;
+    return undefined;
+  }
+
+  #enter(query: Parameters<Entry>): unknown {
+    const timeout = Math.max(1, this.#deadline - Date.now());
+    return this.#entry?.applySync(undefined, query, { timeout, arguments: { copy: true }, result: { copy: true } });
+  }
+
+  #host(): EvaluatorHost {
+    return {
+      log: (text) => this.#log('evaluator', text),
+      trace: (label, value) => void this.#trace.push({ label: String(label), value: String(value) }),
+      now: () => performance.now(),
+      list: () => this.harness.list(),
+      read: (kind, path) => this.harness.read(kind, path),
+      describe: (role, thrown) => this.#bundle(role).describe(thrown),
+      abort: (side, thrown) => this.#abort(side, thrown),
+      fingerprint: (args) => createHash('sha256').update(serialize(args)).digest('base64'),
+      summarise,
+    };
+  }
+
+  #open(role: Role): Reference<Serve> {
+    const { order } = this.task;
+    const { files } = role === 'program' ? order.program : this.harness.cargo.reference;
+    const key = this.harness.programKey(order.seed, this.#instances[role]++);
+    const setup: ProgramSetup = { key, warmStart: files[ARTIFACT_FILE] };
+    const log = (text: string): void => this.#log(role, text);
+    const query = (callback: number, args: unknown[]): Reply => this.#query(role, callback, args);
+    this.#compile(role);
+    return this.#aborting(role, () => this.#cell(role).open(this.#bundle(role), setup, log, query));
+  }
+
+  #query(role: Role, callback: number, args: unknown[]): Reply {
+    // The program's timer stands still while the evaluator answers.
+    if (Date.now() > this.#deadline) return void this.#abort(role, { message: TIMED_OUT, stack: '' });
+    try {
+      return this.#enter([callback, args]) as Reply;
+    } catch (error) {
+      return void this.#abort(messageOf(error) === TIMED_OUT ? role : 'evaluator', { ...flattened(error), stack: '' });
+    }
+  }
+
+  #compile(side: Side): void {
+    try {
+      const artifact = side === 'program' ? this.task.order.program.files[ARTIFACT_FILE] : undefined;
+      if (artifact !== undefined && !this.#program) checkJson(ARTIFACT_FILE, artifact);
+      this.#cell(side).compile(this.#bundle(side));
+    } catch (error) {
+      if (error instanceof CompileError) this.#failure ??= errorOf(side, error.message);
+      else if (this.#cells.get(side)?.isDisposed) this.#abort(side, flattened(error));
+      throw error;
+    }
+  }
+
+  #aborting<Value>(side: Side, work: () => Value): Value {
+    try {
+      return work();
+    } catch (error) {
+      this.#abort(side, flattened(error));
+      throw error;
+    }
+  }
+
+  #bundle(side: Side): Bundle {
+    const { entry, files } = this.task.order.program;
+    return side === 'program' ? (this.#program ??= new Bundle(entry, files)) : this.harness[side];
+  }
+
+  #cell(side: Side): Cell {
+    const cell = this.#cells.get(side) ?? this.cellFor(side);
+    this.#cells.set(side, cell);
+    return cell;
+  }
+
+  #log(side: Side, text: string): void {
+    const room = this.#room[side];
+    if (room <= 0 || typeof text !== 'string') return;
+    this.#room[side] -= text.length;
+    this.#logs += text.length < room ? text : `${text.slice(0, room)}\n… (the ${side}'s further output is left out)\n`;
+  }
+
+  /** The first fault stands. Disposing of the isolates stops their code in a way that it cannot catch. */
+  #abort(side: Side, thrown: Thrown): void {
+    if (this.#failure) return;
+    this.#failure = this.#failureOf(side, thrown);
+    for (const cell of this.#cells.values()) cell.dispose();
+  }
+
+  #failureOf(side: Side, thrown: Thrown): Failure {
+    const { order, turn } = this.task;
+    const { limits } = order;
+    if ([...this.#cells.values()].some((cell) => cell.isDisposed) || thrown.message.endsWith(NO_MEMORY)) {
+      // An answer too large for the evaluator to receive is the program's doing.
+      const guilty = side === 'program' || turn[0] === Turn.program;
+      return limitFailure('out-of-memory', guilty ? 'program' : 'evaluator', limits);
+    }
+    if (thrown.message !== TIMED_OUT) return errorOf(side, this.#bundle(side).describe(thrown));
+    const idle = this.#cell('program').milliseconds < BLAMELESS_SHARE * limits.seconds * 1000;
+    const blame = side === 'program' && !idle ? 'program' : 'evaluator';
+    const failure = limitFailure('timeout', blame, limits);
+    return side === blame
+      ? { ...failure, message: this.#bundle(side).describe({ ...thrown, message: failure.message }) }
+      : failure;
+  }
+}
+
+function errorOf(side: Side, message: string): Failure {
+  if (side === 'reference') return { status: 'error', blame: 'evaluator', message: `in the reference, ${message}` };
+  return { status: 'error', blame: side, message };
+}
+
+function flattened(error: unknown): Thrown {
+  return { message: messageOf(error), stack: (error instanceof Error && error.stack) || '' };
+}
+
+function summarise(milliseconds: number[], referenceMilliseconds: number[]): Timing {
+  const logRatios = milliseconds.map((own, round) => Math.log((referenceMilliseconds[round] ?? own) / own));
+  const [low, high] = intervalOf(logRatios);
+  return {
+    speedup: Math.exp(mean(logRatios)),
+    interval: [Math.exp(low), Math.exp(high)],
+    milliseconds: median(milliseconds),
+    referenceMilliseconds: median(referenceMilliseconds),
+  };
+}

@@ -1,0 +1,162 @@
+import type { Reference } from 'isolated-vm';
+import type { Callback, Context, Data } from '../../evaluator.ts';
+import { generator, prepareGlobals } from './globals.ts';
+import { type Boundary, Instance, InstanceError } from './instance.ts';
+import { loadModules } from './modules.ts';
+import type { Serve } from './program.ts';
+import {
+  CALLBACK_KEY,
+  type EvaluatorHost,
+  type EvaluatorSetup,
+  type Modules,
+  type Outcome,
+  type Reply,
+  type Role,
+  Turn,
+} from './protocol.ts';
+import { runRace } from './race.ts';
+import { copyFor, replyOf, textOf, thrownOf } from './values.ts';
+
+const TRACE_LIMITS = { values: 100, label: 100, value: 500 };
+
+/** The host's one way in. Without arguments it evaluates; with them it answers a program's query of a callback. */
+export type Entry = (...query: [] | [callback: number, args: unknown[]]) => Outcome | Reply;
+
+/** The evaluator's side of an evaluation. `ask` reaches the methods of `EvaluatorHost`, and `open` starts an instance. */
+export function startEvaluator(
+  modules: Modules,
+  { keys, deadline, turn, ...job }: EvaluatorSetup,
+  ask: (method: string | symbol, args: unknown[]) => unknown,
+  open: Reference<(role: Role) => Reference<Serve>>,
+): Entry {
+  const host = new Proxy({} as EvaluatorHost, {
+    get:
+      (_, method) =>
+      (...args: unknown[]) =>
+        ask(method, args),
+  });
+  prepareGlobals(keys.math, host.log);
+
+  const callbacks: ((args: unknown[]) => unknown)[] = [];
+  const markers = new Map<object, object>();
+  const missing = new Map<string, InstanceError>();
+  const boundary: Boundary = {
+    host,
+    deadline,
+    turn,
+    markerOf: (value) => markers.get(value),
+    onMissing: (name, error) => void missing.set(name, error),
+  };
+
+  // Handles are kept in closures: code that has replaced a built-in could take them out of a collection.
+  let releaseAll = (): void => open.release();
+  function start(role: Role): Instance {
+    const serve = open.applySync(undefined, [role]) as Reference<Serve>;
+    const releaseRest = releaseAll;
+    releaseAll = () => (serve.release(), releaseRest());
+    return new Instance(serve, role, boundary);
+  }
+
+  function callback<Args extends unknown[], Value>(
+    fn: (...args: Args) => Value,
+    limit = Infinity,
+  ): Callback<Args, Value> {
+    let calls = 0;
+    const handle = Object.defineProperty((...args: Args) => fn(...args), 'calls', { get: () => calls });
+    markers.set(handle, { [CALLBACK_KEY]: callbacks.length });
+    callbacks.push((args) => {
+      if (++calls > limit)
+        host.abort('program', { message: `The program called its callback more than ${limit} times.`, stack: '' });
+      return fn(...(args as Args));
+    });
+    return handle as Callback<Args, Value>;
+  }
+
+  function answer(index: number, args: unknown[]): Reply {
+    try {
+      turn[0] = Turn.evaluator;
+      const reply = replyOf('A callback returned', callbacks[index]?.(args));
+      turn[0] = Turn.program;
+      return reply;
+    } catch (error) {
+      // The program must not see this error, which may quote the evaluator.
+      if (error instanceof InstanceError) host.abort(error.role, { message: error.message, stack: '' });
+      return void host.abort('evaluator', thrownOf(error));
+    }
+  }
+
+  function contextFor(program: Instance): Context {
+    let traced = 0;
+    return {
+      ...job,
+      random: generator(keys.context),
+      data: dataOf(host),
+      fresh: () => start('program').facade,
+      reference: () => start('reference').facade,
+      batch: <Value>(call: string, lists: unknown[][]) => program.batch(call, lists) as Value[],
+      callback,
+      time: (race) => runRace(race, start, host),
+      trace(label, value) {
+        if (traced++ < TRACE_LIMITS.values)
+          host.trace(textOf(label, TRACE_LIMITS.label), textOf(value, TRACE_LIMITS.value));
+        return value;
+      },
+    };
+  }
+
+  function evaluate(): Outcome {
+    try {
+      const exports = loadModules(modules);
+      const judge = exports.get('evaluate') ?? exports.get('default');
+      if (typeof judge !== 'function') {
+        const names = [...exports.keys()].join(', ') || 'nothing';
+        throw new Error(`It must export a function named "evaluate". It exports: ${names}.`);
+      }
+      const program = start('program');
+      const verdict: unknown = judge(program.facade, contextFor(program));
+      if (verdict instanceof Promise) verdict.catch(() => {});
+      return { returned: copyFor('evaluate() returned', verdict) };
+    } catch (error) {
+      const fault = instanceFault(error, missing);
+      return fault ? { role: fault.role, message: fault.message } : { thrown: thrownOf(error) };
+    } finally {
+      releaseAll();
+    }
+  }
+
+  return (...query) => (query.length === 0 ? evaluate() : answer(query[0], query[1]));
+}
+
+/** The fault of a program behind an error that came out of the evaluator, if there is one. */
+function instanceFault(error: unknown, missing: Map<string, InstanceError>): InstanceError | undefined {
+  if (error instanceof InstanceError) return error;
+  if (!(error instanceof Error)) return undefined;
+  if (error.cause instanceof InstanceError) return error.cause;
+  if (!(error instanceof TypeError)) return undefined;
+  const words = error.message.split(/[^\w$]+/);
+  const named = [...missing].find(([name]) => words.includes(name));
+  // V8 does not always say which value was undefined; the last export that was looked for in vain is the likely one.
+  return (named ?? (/is not a function|undefined/.test(error.message) ? [...missing].at(-1) : undefined))?.[1];
+}
+
+function dataOf(host: EvaluatorHost): Data {
+  function read<Value>(
+    kind: 'text' | 'bytes' | 'csv',
+    path: string,
+    parse = (content: never): Value => content,
+  ): Value {
+    try {
+      return parse(host.read(kind, String(path)) as never);
+    } catch (error) {
+      // A new error, for a stack that points at the evaluator's line.
+      throw new Error(`data/${path}: ${(error as Error).message}`, { cause: error });
+    }
+  }
+  return {
+    list: host.list,
+    text: (path) => read('text', path),
+    bytes: (path) => read('bytes', path),
+    json: (path) => read('text', path, JSON.parse),
+    csv: (path) => read('csv', path, JSON.parse),
+  };
+}

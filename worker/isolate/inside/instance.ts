@@ -1,0 +1,149 @@
+import type { Reference } from 'isolated-vm';
+import type { Serve } from './program.ts';
+import {
+  type EvaluatorHost,
+  type EvaluatorSetup,
+  type Export,
+  NO_MEMORY,
+  type Reply,
+  Request,
+  type Role,
+  type Thrown,
+  TIMED_OUT,
+  Turn,
+} from './protocol.ts';
+import { copyFor, isPrimitive, thrownOf } from './values.ts';
+
+const { now } = Date;
+
+/** What the instances of one evaluation have in common. */
+export interface Boundary extends Pick<EvaluatorSetup, 'deadline' | 'turn'> {
+  host: EvaluatorHost;
+  /** The stand-in that crosses in place of a callback, if the value is one. */
+  markerOf(value: object): object | undefined;
+  /** Hears of each export that the evaluator looked for in vain. */
+  onMissing(name: string, error: InstanceError): void;
+}
+
+/** A fault of the program or the reference. The evaluator may catch it; if it does not, it is not to blame. */
+export class InstanceError extends Error {
+  constructor(
+    readonly role: Role,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const COPY = { __proto__: null, copy: true } as { copy: true };
+
+/** The evaluator's side of the boundary: one running copy of a program. Its replies are not trusted. */
+export class Instance {
+  /** What the evaluator's code is given: an object with the program's exports. */
+  readonly facade: object;
+  readonly #serve: Reference<Serve>;
+  readonly #role: Role;
+  readonly #boundary: Boundary;
+  readonly #options = { timeout: 0, arguments: undefined as typeof COPY | undefined, result: COPY };
+  readonly #exports: Export[];
+
+  constructor(serve: Reference<Serve>, role: Role, boundary: Boundary) {
+    this.#serve = serve;
+    this.#role = role;
+    this.#boundary = boundary;
+    const listed = this.#cross([Request.load, 0]);
+    this.#exports = Array.isArray(listed) ? listed.map((item) => ({ ...item, name: String(item?.name) })) : [];
+    this.facade = this.#makeFacade();
+  }
+
+  batch(name: string, argumentLists: unknown[][]): unknown[] {
+    const answers = this.#cross([Request.batch, this.#indexOf(name), ...this.#pack(name, argumentLists)], COPY);
+    if (Array.isArray(answers) && answers.length === argumentLists.length) return answers;
+    throw new InstanceError(this.#role, `${name}() did not give one answer for each call of a batch.`);
+  }
+
+  /** Makes one call by the host's clock. Arguments and answer cross outside the timed span. */
+  timed(name: string, args: unknown[]): { answer: unknown; milliseconds: number } {
+    const { host } = this.#boundary;
+    const index = this.#indexOf(name);
+    this.#cross([Request.stage, index, ...this.#pack(name, args)], COPY);
+    const started = host.now();
+    this.#cross([Request.run, index]);
+    const milliseconds = host.now() - started;
+    return { answer: this.#cross([Request.collect, index]), milliseconds };
+  }
+
+  #makeFacade(): object {
+    const watchMissing = (target: object, name: string | symbol): unknown => {
+      if (typeof name === 'string' && !(name in target)) this.#boundary.onMissing(name, this.#missing(name));
+      return Reflect.get(target, name);
+    };
+    // An absent export reads as undefined, since it may be optional. The proxy is only the prototype, and so slows no call.
+    const facade: object = Object.create(new Proxy({}, { get: watchMissing }));
+    const fix = (name: string, value: unknown): unknown => {
+      Object.defineProperty(facade, name, { value, enumerable: true, configurable: true, writable: true });
+      return value;
+    };
+    this.#exports.forEach(({ name, callable }, index) => {
+      if (callable) return fix(name, (...args: unknown[]) => this.#call(name, index, args));
+      // Read once, so that the value which the evaluator checks is the value which it scores.
+      const get = (): unknown => fix(name, this.#cross([Request.read, index]));
+      return Object.defineProperty(facade, name, { get, enumerable: true, configurable: true });
+    });
+    return facade;
+  }
+
+  #call(name: string, index: number, args: unknown[]): unknown {
+    if (args.every(isPrimitive)) return this.#cross([Request.call, index, ...args]);
+    const [hasCallbacks, copies] = this.#pack(name, args);
+    return this.#cross([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY);
+  }
+
+  #pack(name: string, args: unknown[]): [hasCallbacks: boolean, copies: unknown[]] {
+    let hasCallbacks = false;
+    const copies = copyFor(`${name}() was given`, args, (value) => {
+      if (typeof value !== 'function') return undefined;
+      hasCallbacks = true;
+      return this.#boundary.markerOf(value);
+    });
+    return [hasCallbacks, copies as unknown[]];
+  }
+
+  #indexOf(name: string): number {
+    const index = this.#exports.findIndex((item) => item.name === name && item.callable);
+    if (index < 0) throw this.#missing(name);
+    return index;
+  }
+
+  #missing(name: string): InstanceError {
+    const names = this.#exports.map((item) => item.name).slice(0, 30);
+    const found = names.length > 0 ? `It exports: ${names.join(', ')}.` : 'It exports nothing.';
+    return new InstanceError(this.#role, `The ${this.#role} must export "${name}". ${found}`);
+  }
+
+  #cross(request: Parameters<Serve>, copyArguments?: typeof COPY): unknown {
+    const { deadline, turn } = this.#boundary;
+    // The evaluator's own timer stands still during the call, so each call is given what is left of the whole budget.
+    const timeout = deadline - now();
+    if (timeout <= 0) this.#fail({ message: TIMED_OUT, stack: '' }, true);
+    this.#options.timeout = timeout;
+    this.#options.arguments = copyArguments;
+    let reply: Reply;
+    turn[0] = this.#role === 'program' ? Turn.program : Turn.evaluator;
+    try {
+      reply = this.#serve.applySync(undefined, request as [number, number], this.#options);
+    } catch (error) {
+      // What the program throws comes back as a reply. This is a limit, or a rejection that nothing handled.
+      this.#fail(thrownOf(error), true);
+    }
+    turn[0] = Turn.evaluator;
+    if (typeof reply !== 'object' || reply === null) return reply;
+    return 'thrown' in reply ? this.#fail(reply.thrown, reply.thrown.message.endsWith(NO_MEMORY)) : reply.value;
+  }
+
+  #fail(thrown: Thrown, fatal: boolean): never {
+    const { host } = this.#boundary;
+    if (fatal) host.abort(this.#role, thrown);
+    throw new InstanceError(this.#role, host.describe(this.#role, thrown));
+  }
+}

@@ -1,0 +1,93 @@
+/**
+ * The files of this folder run inside the isolates, where Node does not exist; `../glue.ts` joins them into scripts.
+ * This one says what crosses between the host, the evaluator and an instance of a program.
+ */
+import type { Timing } from '../../evaluator.ts';
+import type { Job } from '../../job.ts';
+
+export type Role = 'program' | 'reference';
+
+/** A thrown value, flattened where it was thrown, so that none of its getters can run anywhere else. */
+export interface Thrown {
+  message: string;
+  stack: string;
+}
+
+/** A primitive crosses bare, which is the fastest way; anything else is wrapped. */
+export type Reply = string | number | bigint | boolean | null | undefined | { value: unknown } | { thrown: Thrown };
+
+/** What the evaluator can ask of an instance. */
+export const Request = {
+  /** Runs the program's top level, and replies with its `Export`s. */
+  load: 0,
+  read: 1,
+  call: 2,
+  /** Like `call`, where the arguments hold callbacks. */
+  callWithCallbacks: 3,
+  batch: 4,
+  /** `stage`, `run` and `collect` are the steps of a timed call. Only `run` executes any of the program's code. */
+  stage: 5,
+  run: 6,
+  collect: 7,
+} as const;
+
+export interface Export {
+  name: string;
+  callable: boolean;
+}
+
+/** Among arguments, a callback travels as `{ [CALLBACK_KEY]: its number }`. */
+export const CALLBACK_KEY = '\0callback';
+
+/** Whose code is running. The supervisor needs to know when the process dies. */
+export const Turn = { program: 0, evaluator: 1 } as const;
+
+export const LOG_LIMIT = 7_500;
+
+export type ModuleBody = (...bindings: unknown[]) => () => void;
+
+/** What a bundle's script evaluates to: each module, with the paths that its imports resolve to. The entry is first. */
+export type Modules = [path: string, links: [specifier: string, path: string][], body: ModuleBody][];
+
+/** The state of a random generator: four 32-bit words. */
+export type Key = number[];
+
+/** Everything that a program can ask of the host. */
+export interface ProgramHost {
+  log(text: string): void;
+  query(callback: number, args: unknown[]): Reply;
+}
+
+export interface ProgramSetup {
+  key: Key;
+  warmStart: string | undefined;
+}
+
+export interface EvaluatorSetup extends Pick<Job, 'split' | 'stage' | 'seed' | 'params'> {
+  keys: { math: Key; context: Key };
+  /** By `Date.now()`. */
+  deadline: number;
+  turn: Int32Array;
+}
+
+/** Everything that an evaluator can ask of the host, apart from new instances. */
+export interface EvaluatorHost {
+  log(text: string): void;
+  trace(label: string, value: string): void;
+  now(): number;
+  list(): string[];
+  read(kind: 'text' | 'bytes' | 'csv', path: string): string | Uint8Array;
+  /** Puts the place in the user's source before the message. */
+  describe(role: Role, thrown: Thrown): string;
+  /** Ends the evaluation there and then, so that nobody can catch the fault. */
+  abort(role: Role | 'evaluator', thrown: Thrown): void;
+  fingerprint(args: unknown[]): string;
+  summarise(milliseconds: number[], referenceMilliseconds: number[]): Timing;
+}
+
+/** How an evaluation ended, unless it was aborted. */
+export type Outcome = { returned: unknown } | { thrown: Thrown } | { role: Role; message: string };
+
+/** The messages by which isolated-vm reports these faults. Our own checks use the same words. */
+export const TIMED_OUT = 'Script execution timed out.';
+export const NO_MEMORY = 'Array buffer allocation failed';

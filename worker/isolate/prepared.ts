@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { readTable } from '../table.ts';
+import { Bundle } from './bundle.ts';
+import type { Key } from './inside/protocol.ts';
+import type { Cargo } from './messages.ts';
+
+const DATA = 'data/';
+
+/** A harness, and what a thread derives from it once and keeps. */
+export class PreparedHarness {
+  #evaluator?: Bundle;
+  #reference?: Bundle;
+  readonly #tables = new Map<string, string>();
+
+  constructor(readonly cargo: Cargo) {}
+
+  get evaluator(): Bundle {
+    return (this.#evaluator ??= new Bundle(this.cargo.evaluator, this.cargo.files));
+  }
+
+  get reference(): Bundle {
+    return (this.#reference ??= new Bundle(this.cargo.reference.entry, this.cargo.reference.files));
+  }
+
+  /**
+   * The key of a program's `Math.random`. Seeds are few enough for a program to try them all, so the hash is salted
+   * with the evaluator's source, which it cannot know.
+   */
+  programKey(seed: number, instance: number): Key {
+    return keyOf(`${seed}/${instance}/${this.cargo.files[this.cargo.evaluator]}`);
+  }
+
+  list(): string[] {
+    const paths = Object.keys(this.cargo.files).filter((path) => path.startsWith(DATA));
+    return paths.map((path) => path.slice(DATA.length)).sort();
+  }
+
+  /** A table comes as JSON, which an isolate reads faster than it receives objects. */
+  read(kind: 'text' | 'bytes' | 'csv', name: string): string | Uint8Array {
+    const path = posix.join(DATA, name);
+    const content = path.startsWith(DATA) ? this.cargo.files[path] : undefined;
+    if (content === undefined) {
+      throw new Error(`there is no such file. The folder holds: ${this.list().slice(0, 20).join(', ') || 'nothing'}.`);
+    }
+    // Always a new buffer: bytes that came in a message are a view of all of it.
+    if (kind === 'bytes')
+      return typeof content === 'string' ? new TextEncoder().encode(content) : new Uint8Array(content);
+    if (typeof content !== 'string') throw new Error('it is not text. Read it with data.bytes().');
+    if (kind === 'text') return content;
+    const table = this.#tables.get(path) ?? JSON.stringify(readTable(content, path));
+    this.#tables.set(path, table);
+    return table;
+  }
+}
+
+export function keyOf(label: string): Key {
+  const digest = createHash('sha256').update(label).digest();
+  return [0, 4, 8, 12].map((offset) => digest.readInt32LE(offset));
+}

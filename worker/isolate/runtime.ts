@@ -1,0 +1,52 @@
+import type { Execution, Job, Runtime } from '../job.ts';
+import { Slots } from '../slots.ts';
+import { type Crash, Supervisor } from './supervisor.ts';
+
+/** Runs TypeScript and JavaScript in V8 isolates, in a child process that is replaced when a program kills it. */
+export class IsolateRuntime implements Runtime {
+  readonly #slots: Slots;
+  #supervisor?: Supervisor;
+  #isClosed = false;
+
+  constructor(private readonly threads: number) {
+    this.#slots = new Slots(threads);
+  }
+
+  /** Starts the child. Rejects, with the cure, unless the addon loads and has its security fix. */
+  async ready(): Promise<void> {
+    await this.#current().ready;
+  }
+
+  async execute(job: Job): Promise<Execution> {
+    const first = await this.#slots.hold({}, () => this.#run(job, job.harness.timed));
+    if (!('suspicion' in first)) return first;
+    // A crash takes every job in flight with it. Only the one that crashes again, alone, is to blame.
+    const second = await this.#slots.hold({ size: this.threads }, () => this.#run(job, true));
+    return 'suspicion' in second ? { failure: second.suspicion, logs: '', trace: [] } : second;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#supervisor?.kill();
+    await this.#supervisor?.ended;
+  }
+
+  async #run(job: Job, cold: boolean): Promise<Execution | Crash> {
+    const supervisor = this.#current();
+    await supervisor.ready;
+    if (!supervisor.isAlive) return this.#run(job, cold);
+    const ending = await supervisor.run(job, cold);
+    if ('suspicion' in ending) this.#assertOpen();
+    return ending;
+  }
+
+  #current(): Supervisor {
+    this.#assertOpen();
+    if (!this.#supervisor?.isAlive) this.#supervisor = new Supervisor(this.threads);
+    return this.#supervisor;
+  }
+
+  #assertOpen(): void {
+    if (this.#isClosed) throw new Error('The sandbox is closed.');
+  }
+}
