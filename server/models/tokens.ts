@@ -17,7 +17,7 @@ interface Rates {
 
 const USUAL: Rates = { word: 0.75, small: 0.06, capital: 0.2, digit: 0.75, mark: 0.6, space: 0.15, byte: 0.3 };
 /** Enough for random letters, and for tokenizers that spell out numbers and unknown scripts byte by byte. */
-const WORST: Rates = { word: 0.28, small: 0.72, capital: 0.8, digit: 1, mark: 1, space: 1, byte: 1 };
+const WORST: Rates = { word: 0.28, small: 0.72, capital: 1, digit: 1, mark: 1, space: 1, byte: 1 };
 
 /** Chat templates frame each message, and some add a preamble of their own. */
 const TOKENS_PER_MESSAGE = 8;
