@@ -1,6 +1,6 @@
 // EVOLVE-BLOCK-START
 function priority(item: number, space: number, capacity: number): number {
-  const left = (space - item) / capacity;
+  const left = space - item;
   return -left;
 }
 // EVOLVE-BLOCK-END
