@@ -20,8 +20,8 @@ const BUILD_MEMORY_MB = 2048;
 
 const BUILD = `mkdir build && cd build && cp -R "$1"/. . && sh -c "$2" ${CHANNEL_FD}>&- && tar cf - . >&${CHANNEL_FD}`;
 
-/** Says that it is ready and waits for a line, so that the evaluator's clock leaves the start of the sandbox out. */
-const RUN = `tar xf "$1"/${ARCHIVE_FILE} && exec <&${CHANNEL_FD} >&${CHANNEL_FD} ${CHANNEL_FD}>&- && echo && read _ && eval "$2"`;
+/** Its input is a socket, on which it says that it is ready and waits for a line, so that starting is not timed. */
+const RUN = `tar xf "$1"/${ARCHIVE_FILE} && exec >&0 && echo && read _ && eval "$2"`;
 
 export function runCommand(folder: string, { run }: Recipe): string[] {
   return ['/bin/sh', '-c', RUN, 'sh', folder, run];

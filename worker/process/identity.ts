@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import type { Job } from '../job.ts';
 
 /** A digest of plain data, in hexadecimal. */
@@ -7,7 +6,9 @@ export function keyOf(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 }
 
-/** The reference is the seed, unless the problem has one of its own. */
-export function isReference({ harness, program }: Job): boolean {
-  return isDeepStrictEqual({ ...program.files }, { ...harness.reference.files });
+/** Whether the program came with the problem. The reference is the seed, unless the problem has one of its own. */
+export function isSeed({ harness: { files, reference }, program }: Job): boolean {
+  const all = (original: (path: string) => unknown): boolean =>
+    Object.entries(program.files).every(([path, text]) => original(path) === text);
+  return all((path) => reference.files[path]) || all((path) => files[`seed/${path}`] ?? files[path]);
 }

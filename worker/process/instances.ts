@@ -100,12 +100,11 @@ export class Instances {
     // The program never learns the problem's hash, so it cannot work back from its own seed to the evaluator's.
     const ownSeed = parseInt(keyOf(harness.hash, seed, this.#sandboxes.length).slice(0, 8), 16);
     const sandbox = this.launcher.start({
-      argv: harness.build
-        ? runCommand(inside, harness.build)
-        : this.launcher.python('program', inside, entry, String(ownSeed)),
+      ...(harness.build
+        ? { argv: runCommand(inside, harness.build), input: channel, channels: [] }
+        : { argv: this.launcher.python('program', inside, entry, String(ownSeed)), channels: [channel] }),
       mounts: { '/program': folder },
       limits: withGrace(withGrace(harness.limits)),
-      channels: [channel],
       log: this.log,
     });
     this.#sandboxes.push(sandbox);

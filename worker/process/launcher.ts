@@ -21,6 +21,7 @@ export interface ProcessOptions {
 }
 
 export interface Start extends Confinement {
+  input?: Socket | 'pipe';
   channels: (Socket | 'pipe')[];
   log?: Log;
 }
@@ -91,7 +92,7 @@ export class Launcher {
     return [this.executable, '-c', `from ramify.${module} import main; main()`, ...args];
   }
 
-  start({ argv, mounts, limits, channels, log }: Start): Sandbox {
+  start({ argv, mounts, limits, input, channels, log }: Start): Sandbox {
     if (this.#closed) throw new Error('The process runtime is closed.');
     const { sandboxed } = this.jail;
     const home = sandboxed ? '/tmp' : mkdtempSync(this.workspace.root + sep);
@@ -108,6 +109,7 @@ export class Launcher {
       },
       cwd: sandboxed ? '/' : home,
       channels: sandboxed ? channels : [...channels, ...lifeline],
+      input,
       limits,
       log,
     });

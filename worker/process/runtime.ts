@@ -6,7 +6,7 @@ import { executeNative } from './native.ts';
 import { findMissing, missingFailure, withCure } from './packages.ts';
 import { OpenEvolve } from './peers/openevolve.ts';
 import { executeShinka } from './peers/shinka.ts';
-import { isReference } from './identity.ts';
+import { isSeed, keyOf } from './identity.ts';
 import { remove } from './workspace.ts';
 
 const CLOSED = 'The process runtime was closed.';
@@ -15,7 +15,7 @@ const CLOSED = 'The process runtime was closed.';
 export class ProcessRuntime implements Runtime {
   readonly #builder = new Builder();
   readonly #openEvolve = new OpenEvolve();
-  /** Problem versions whose packages were all found. A lack is not remembered, as an installation may follow. */
+  /** Seeds whose packages were all found. A lack is not remembered, as an installation may follow. */
   readonly #equipped = new LRUCache<string, true>({ max: 1_000 });
   readonly #inFlight = new Set<Promise<unknown>>();
   #launcher: Promise<Launcher> | undefined;
@@ -82,10 +82,11 @@ export class ProcessRuntime implements Runtime {
 
   async #run(launcher: Launcher, job: Job, problem: string): Promise<Execution> {
     const { harness, program } = job;
-    if (!this.#equipped.has(harness.hash) && isReference(job)) {
+    const key = isSeed(job) && keyOf(harness.hash, program.files);
+    if (key && !this.#equipped.has(key)) {
       const failure = missingFailure(await findMissing(launcher, harness, program, problem));
       if (failure) return { failure, logs: '', trace: [] };
-      this.#equipped.set(harness.hash, true);
+      this.#equipped.set(key, true);
     }
     switch (harness.format) {
       case 'ramify':

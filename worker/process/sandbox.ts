@@ -19,6 +19,7 @@ export interface Launch {
   env: Record<string, string>;
   cwd: string;
   limits: Limits;
+  input?: Socket | 'pipe';
   /** Descriptors 3 and up. */
   channels: (Socket | 'pipe' | 'ignore')[];
   /** Also receives what it prints. */
@@ -46,7 +47,7 @@ export class Sandbox {
   #imposed: Ending | undefined;
   #running: boolean;
 
-  constructor({ command: { argv, uid, gid }, env, cwd, limits, channels, log }: Launch) {
+  constructor({ command: { argv, uid, gid }, env, cwd, limits, input, channels, log }: Launch) {
     const [file = '', ...args] = argv;
     const before = listProcesses();
     // A session of its own gives it no terminal to write to, and gives us a group to end.
@@ -56,7 +57,7 @@ export class Sandbox {
       uid,
       gid,
       detached: true,
-      stdio: ['ignore', 'pipe', 'pipe', ...channels],
+      stdio: [input ?? 'ignore', 'pipe', 'pipe', ...channels],
     });
     this.#child = child;
     this.#running = child.pid !== undefined;

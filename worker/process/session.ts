@@ -22,7 +22,7 @@ const Message = z.union([
 
 export type Outcome = { returned: unknown } | { failure: Failure };
 
-export interface Session<Request> extends Omit<Start, 'channels'> {
+export interface Session<Request> extends Omit<Start, 'input' | 'channels'> {
   /** The first message. */
   setup: object;
   /** Whose fault it is if the process ends without an outcome. */
@@ -39,7 +39,7 @@ const GARBLED = 'wrote to a file descriptor that is not its own';
 
 /** An evaluator keeps its own deadline, since it knows whom it is waiting for. Ours is for one that cannot. */
 export function withGrace({ seconds, memoryMb }: Limits): Limits {
-  return { seconds: seconds + 2, memoryMb };
+  return { seconds: seconds + 4, memoryMb };
 }
 
 /** JSON has no way to write these, so they come as marked text. */

@@ -1,8 +1,8 @@
 /** Runs an OpenEvolve evaluator's cascade. Only a program that finishes every stage has a score. */
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import type { Execution, Job } from '../../job.ts';
-import { isReference, keyOf } from '../identity.ts';
+import type { Execution, Job, Program } from '../../job.ts';
+import { isSeed, keyOf } from '../identity.ts';
 import type { Launcher } from '../launcher.ts';
 import type { Outcome } from '../session.ts';
 import { complaintOf, gateOf, merge, type Report, reportOf, scoreOf } from './openevolve-rules.ts';
@@ -84,9 +84,9 @@ export class OpenEvolve {
         : { ...cascade.outcome(job, execution.logs), logs: execution.logs, trace: [] };
     }
 
-    const runSeed = (): Promise<Execution> => {
+    const runSeed = (seed: Program): Promise<Execution> => {
       const cascade = new Cascade(settings, []);
-      const execution = run({ ...job, program: harness.reference }, cascade);
+      const execution = run({ ...job, program: seed }, cascade);
       const met = execution.then(
         () => cascade.met,
         () => (this.#metBySeed.delete(problemKey), []),
@@ -95,9 +95,9 @@ export class OpenEvolve {
       return execution;
     };
 
-    if (isReference(job)) return runSeed();
+    if (isSeed(job)) return runSeed(program);
     const screened = settings.cascade && !this.#finished.has(programKey) && hasStages(job);
-    if (screened && !this.#metBySeed.has(problemKey)) await runSeed();
+    if (screened && !this.#metBySeed.has(problemKey)) await runSeed(harness.reference);
     const cascade = new Cascade(settings, (screened && (await this.#metBySeed.get(problemKey))) || []);
     const execution = await run(job, cascade);
     if ('returned' in execution && !cascade.complaint) this.#finished.set(programKey, true);

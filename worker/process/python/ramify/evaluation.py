@@ -38,7 +38,8 @@ def main() -> None:
         if not callable(evaluate):
             host.fail("error", "evaluator", f"{evaluator} must define evaluate(program, context).")
         host.finish(returned=evaluate(facade(instance), Context(evaluation, instance)))
-    except ProgramError as error:
-        host.fail("error", "program", str(error))
     except BaseException as error:
+        for fault in (error, error.__cause__):
+            if isinstance(fault, ProgramError):
+                host.fail("error", "program", str(fault))
         host.fail(status_of(error), "evaluator", describe(error, problem))

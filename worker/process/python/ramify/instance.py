@@ -131,8 +131,8 @@ class PythonInstance(Instance):
             raise self.error(f"The program does not define {name}, which the evaluator needs.", MissingExportError)
         return self.load()[name]
 
-    def call(self, name: str, *args: object, **kwargs: object) -> Any:
-        return self.request("call", name, [args, kwargs])
+    def call(self, name: str, *args: object) -> Any:
+        return self.request("call", name, [args, {}])
 
     def request(self, kind: str, name: str, content: object) -> Any:
         self.is_callable(name)
@@ -195,6 +195,7 @@ class Program:
         if name.startswith("__"):
             raise AttributeError(name)
         instance = self.__instance
-        if not instance.is_callable(name):
-            return instance.request("get", name, None)
-        return lambda *args, **kwargs: instance.request("call", name, [args, kwargs])
+        if instance.is_callable(name):
+            return lambda *args, **kwargs: instance.request("call", name, [args, kwargs])
+        # Read once, so that the value which the evaluator checks is the value which it scores.
+        return vars(self).setdefault(name, instance.request("get", name, None))
