@@ -14,7 +14,10 @@ type Mark = '.' | ',';
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LINES = 100;
 
-const MISSING = /^(n\/?a|#n\/a|nan|null|none|-)?$/i;
+const MISSING = /^(n\/?a|#n\/a|nan|null|-)?$/i;
+
+const TOTAL = /^((grand )?totals?|sum|average|mean):?$/i;
+const FORMULA_ERROR = /^#[A-Z/0]+[!?]$/;
 
 const NUMBER: Record<Mark, RegExp> = {
   '.': /^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i,
@@ -23,7 +26,10 @@ const NUMBER: Record<Mark, RegExp> = {
 
 /** The value of a cell where `mark` is the decimal mark. */
 function numberOf(cell: string, mark: Mark): number | undefined {
-  const text = cell.replace('\u2212', '-');
+  const text = cell
+    .replace(/[\uFF0B-\uFF19]/g, (fullWidth) => fullWidth.normalize('NFKC'))
+    // A true minus sign, and the two ways in which accountants write one.
+    .replace(/^\u2212(.+)|^\((.+)\)$|^(.+)-$/, '-$1$2$3');
   if (!NUMBER[mark].test(text)) return undefined;
   const value = Number(text.replace(mark === '.' ? /[,\s'’]/g : /[.\s'’]/g, '').replace(',', '.'));
   return Number.isFinite(value) ? value : undefined;
@@ -31,6 +37,14 @@ function numberOf(cell: string, mark: Mark): number | undefined {
 
 function isNumber(cell = ''): boolean {
   return (numberOf(cell, '.') ?? numberOf(cell, ',')) !== undefined;
+}
+
+/** A line of units or of dashes, or the header again, as where files were joined. */
+function isDecoration({ cells }: Line, header: Line): boolean {
+  return (
+    cells.every((cell) => /^(-*|:?-{3,}:?|\[\D*\]|\(\D*\))$/.test(cell)) ||
+    header.cells.every((name, column) => cells[column] === name)
+  );
 }
 
 function fault(path: string, line: Line, message: string): Error {
@@ -75,38 +89,34 @@ function delimiterOf(text: string): string {
 }
 
 function holdsNumbers(lines: Line[], column: number): boolean {
-  const cells = lines.map(({ cells }) => cells[column] ?? '').filter((cell) => !MISSING.test(cell));
-  return cells.length > 0 && cells.filter(isNumber).length * 2 >= cells.length;
+  const cells = lines.map(({ cells }) => cells[column] ?? '');
+  const values = cells.filter((cell) => !MISSING.test(cell) && !FORMULA_ERROR.test(cell));
+  return values.filter(isNumber).length * 2 > values.length;
 }
 
-/** The index of the header: the first line that is no title, comment or note. */
-function headerIndex(lines: Line[], path: string): number {
+/** The first line that is no title, comment or note. */
+function headerOf(lines: Line[], path: string): Line | undefined {
   const sample = lines.slice(0, SAMPLE_LINES);
   const width = Math.max(...sample.map(filled));
-  const tail = sample.slice(Math.floor(sample.length / 2));
+  const isWide = (line: Line): boolean => filled(line) * 2 > width || (!line.cells[0] && filled(line) === width - 1);
+  const wide = sample.filter(isWide);
+  const tail = wide.slice(Math.floor(wide.length / 2));
   const numeric = [...(tail.at(-1)?.cells.keys() ?? [])].filter((column) => holdsNumbers(tail, column));
   const namesColumns = ({ cells }: Line): boolean =>
-    numeric.length > 0 &&
-    numeric.every((column) => !isNumber(cells[column])) &&
-    numeric.some((column) => !MISSING.test(cells[column] ?? ''));
+    numeric.every((column) => !isNumber(cells[column])) && numeric.some((column) => !MISSING.test(cells[column] ?? ''));
 
-  const isWide = (line: Line): boolean =>
-    filled(line) * 2 > width || (line.cells[0] === '' && filled(line) === width - 1);
-  for (const [index, line] of sample.entries()) {
-    const next = sample[index + 1];
-    if (!isWide(line)) continue;
-    if (line.cells.every((cell) => cell === '' || isNumber(cell)))
-      throw fault(
-        path,
-        line,
-        `"${line.cells.find(Boolean)}" is a number, not a column's name. Add a header line above.`,
-      );
-    if (!next || !namesColumns(next) || !isWide(next) || next.cells.join() === line.cells.join()) return index;
+  for (const [index, line] of wide.entries()) {
+    if (line.cells.every((cell) => cell === '' || isNumber(cell))) {
+      const cure = 'Add a header line that names every column. With decimal commas, put semicolons between cells.';
+      throw fault(path, line, `"${line.cells.find(Boolean)}" is a number, not a column's name. ${cure}`);
+    }
+    const next = wide[index + 1];
+    if (!next || !namesColumns(next) || isDecoration(next, line)) return line;
     if (filled(next) > filled(line) || next.number > line.number + 1 || line.cells[0]?.startsWith('#')) continue;
     const shown = clip(next.cells.join(', '), 80);
     throw fault(path, next, `"${shown}" looks like a second header. Keep one line of column names above the data.`);
   }
-  return 0;
+  return undefined;
 }
 
 /** The name of each column that is in use, by its index. */
@@ -144,16 +154,28 @@ function valueOf(cell: string, mark: Mark | undefined, usual: Mark, ambiguous: (
   return (mark ?? usual) === '.' ? withPoint : withComma;
 }
 
+/** Lines that stand among the data, and would be taken for it. */
+function refuseStrays(body: Line[], numeric: number[], path: string): void {
+  const last = body.at(-1);
+  const label = last?.cells.find(Boolean) ?? '';
+  if (last && numeric.length > 0 && TOTAL.test(label))
+    throw fault(path, last, `"${label}" looks like a line of totals, not of data. Remove it, or rename it.`);
+  for (const line of body) {
+    const broken = numeric.map((column) => line.cells[column] ?? '').find((cell) => FORMULA_ERROR.test(cell));
+    if (broken) throw fault(path, line, `"${broken}" is a spreadsheet's error. Mend its formula, or empty the cell.`);
+  }
+}
+
 function rowsOf(lines: Line[], delimiter: string, path: string): Row[] {
-  const [header, ...rest] = lines.slice(headerIndex(lines, path));
+  const header = headerOf(lines, path);
   if (!header) return [];
-  // Files that were joined repeat their header.
-  const names = header.cells.join('\n');
-  const body = rest.filter(({ cells }) => cells.join('\n') !== names);
+  const body = lines.filter((line) => line.number > header.number && !isDecoration(line, header));
   const columns = [...columnsOf(header, body, path)].map(([index, name]) => {
     const cells = holdsNumbers(body, index) ? body.map(({ cells }) => cells[index] ?? '') : [];
     return { index, name, cells, isNumeric: cells.length > 0, mark: markOf(cells) };
   });
+  const numeric = columns.filter(({ isNumeric }) => isNumeric).map(({ index }) => index);
+  refuseStrays(body, numeric, path);
   const tableMark = markOf(columns.flatMap(({ cells }) => cells));
   const usual = delimiter === ';' ? ',' : '.';
 
@@ -172,7 +194,10 @@ function rowsOf(lines: Line[], delimiter: string, path: string): Row[] {
 
 /** The rows of a table, by column name. A column is parsed as numbers where most of its cells are numbers. */
 export function readTable(text: string, path: string): Row[] {
-  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const plain = text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w*$/gm, '');
   const [declaration = '', declared] = /^"?sep=(.)"?.*/i.exec(plain) ?? [];
   const content = plain.slice(declaration.length);
   const delimiter = declared ?? delimiterOf(content);

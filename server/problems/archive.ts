@@ -20,11 +20,12 @@ interface Entry {
   read(): Promise<Uint8Array>;
 }
 
+const CHUNK = 2 ** 16;
+
 const PACK_LESS = "Pack only the problem's own files.";
 
-function overinflated(): Refusal {
-  return tooLarge('Unpacked, the archive', megabytes(PROBLEM_LIMITS.archiveBytes), PACK_LESS);
-}
+/** What a tar archive may hold besides its files: headers for each, and padding at the end. */
+const TAR_OVERHEAD = { entry: 2048, archive: 2 ** 24 };
 
 async function* zipEntries(bytes: Buffer): AsyncGenerator<Entry> {
   const archive = await yauzl.fromBufferPromise(bytes, { decodeStrings: false });
@@ -42,20 +43,26 @@ async function* zipEntries(bytes: Buffer): AsyncGenerator<Entry> {
   }
 }
 
-async function* inflated(bytes: Buffer): AsyncGenerator<Buffer> {
-  let size = 0;
-  for await (const chunk of createGunzip({ chunkSize: 2 ** 18 }).end(bytes) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > PROBLEM_LIMITS.archiveBytes) throw overinflated();
-    yield chunk;
+async function* tarEntries(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Entry> {
+  // Each header is checked against the limits before its file is inflated, so the stream need only keep to its headers.
+  let room = TAR_OVERHEAD.archive;
+  async function* declared(): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      for (let start = 0; start < chunk.length; start += CHUNK) {
+        const piece = chunk.subarray(start, start + CHUNK);
+        if ((room -= piece.length) < 0)
+          throw tooLarge("The archive's padding", megabytes(TAR_OVERHEAD.archive), PACK_LESS);
+        yield piece;
+      }
+    }
   }
-}
-
-async function* tarEntries(source: Readable): AsyncGenerator<Entry> {
+  const source = Readable.from(declared());
   const archive = tar.extract();
   source.on('error', (error) => archive.destroy(error)).pipe(archive);
   try {
     for await (const stream of archive) {
       const { name, type, size = 0 } = stream.header;
+      room += size + TAR_OVERHEAD.entry;
       const kind = type === 'file' ? 'file' : type === 'directory' ? 'folder' : 'link';
       // The loop reports a failure; the entry only repeats it.
       stream.on('error', () => undefined);
@@ -69,8 +76,8 @@ async function* tarEntries(source: Readable): AsyncGenerator<Entry> {
 
 function entriesOf(bytes: Buffer): AsyncGenerator<Entry> {
   if (bytes.toString('latin1', 0, 2) === 'PK') return zipEntries(bytes);
-  if (bytes.toString('hex', 0, 2) === '1f8b') return tarEntries(Readable.from(inflated(bytes)));
-  if (bytes.toString('latin1', 257, 262) === 'ustar') return tarEntries(Readable.from(bytes));
+  if (bytes.toString('hex', 0, 2) === '1f8b') return tarEntries(createGunzip({ chunkSize: CHUNK }).end(bytes));
+  if (bytes.toString('latin1', 257, 262) === 'ustar') return tarEntries([bytes]);
   throw new Refusal("This is not a zip, tar or tar.gz archive. Pack the problem's folder as one of these.", 415);
 }
 
@@ -86,7 +93,8 @@ async function wantedPaths(bytes: Buffer): Promise<Set<string>> {
   for await (const entry of entriesOf(bytes)) {
     if (++entries > PROBLEM_LIMITS.archiveEntries)
       throw tooLarge('The archive', `${PROBLEM_LIMITS.archiveEntries} entries`, PACK_LESS);
-    if ((size += entry.size) > PROBLEM_LIMITS.archiveBytes) throw overinflated();
+    if ((size += entry.size) > PROBLEM_LIMITS.archiveBytes)
+      throw tooLarge('Unpacked, the archive', megabytes(PROBLEM_LIMITS.archiveBytes), PACK_LESS);
     const path = pathOf(entry);
     if (path) listed.push({ ...entry, path });
   }

@@ -120,7 +120,7 @@ function* caveats(problem: Problem, { seed, fresh, probes }: Measurements, budge
   const control = probes.get('unchanged');
   if (control?.score === null)
     yield note(`The probes say little, as the seed fails once it is wrapped: ${clip(control.error ?? '', 300)}`);
-  const skipped = planned.filter((name) => !probes.has(name));
+  const skipped = planned.filter((name) => name !== 'unchanged' && !probes.has(name));
   if (skipped.length > 0 || fresh.length < FRESH_SEEDS) {
     const untried = skipped.length > 0 ? `, and did not try these probes: ${skipped.join(', ')}` : '';
     yield note(

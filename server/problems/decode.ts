@@ -23,35 +23,33 @@ function encodingOf(bytes: Uint8Array): string {
   const sample = bytes.subarray(0, SAMPLE);
   const zeros = (side: number): number => sample.filter((byte, index) => byte === 0 && index % 2 === side).length;
   const [even, odd] = sample.includes(0) ? [zeros(0), zeros(1)] : [0, 0];
-  if (bytes.length % 2 === 0 && Math.abs(odd - even) > sample.length / 8) return odd > even ? 'utf-16le' : 'utf-16be';
+  if (bytes.length % 2 === 0 && Math.abs(odd - even) > Math.max(1, sample.length / 8))
+    return odd > even ? 'utf-16le' : 'utf-16be';
   return isUtf8(bytes) || (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) ? 'utf-8' : 'windows-1252';
 }
 
-/** Without byte order marks and the padding that old tools leave at the end, and with LF line ends. */
-function trimmed(text: string): string {
-  let end = text.length;
-  while (text[end - 1] === '\0' || text[end - 1] === '\x1a') end--;
-  return text
-    .slice(0, end)
-    .replace(/^\uFEFF+/, '')
-    .replace(/\r\r\n|\r\n?/g, '\n');
+/** The one form in which text is stored, however it was saved: no byte order mark, no padding, LF line ends. */
+export function normaliseText(text: string): string {
+  const unpadded = text.replaceAll('\0', '').replaceAll('\x1a', '');
+  return clean(unpadded.replace(/^\uFEFF+/, '').replace(/\r\r\n|\r\n?/g, '\n'));
 }
 
-/** The one form in which text is stored, however it was saved. */
-export function normaliseText(text: string): string {
-  return clean(trimmed(text));
+/** Some tools fill a file's last block with NULs. */
+function withoutPadding(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\0') end--;
+  return text.slice(0, end || text.length);
 }
 
 function decoded(bytes: Uint8Array, isStrict: boolean): string | undefined {
   const encoding = encodingOf(bytes);
   const decoder = new TextDecoder(encoding);
   // Streaming keeps some Node versions from taking Windows-1252 for Latin-1.
-  const whole = decoder.decode(bytes, { stream: true }) + decoder.decode();
-  const text = trimmed(whole);
+  const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
   const isBinary = isStrict
-    ? whole.search(CONTROLS) >= 0 || (encoding !== 'utf-8' && shareOf(BEYOND_ASCII, text) > 0.2)
-    : shareOf(CONTROLS, text) > 0.05;
-  return isBinary ? undefined : clean(text);
+    ? text.search(CONTROLS) >= 0 || (encoding !== 'utf-8' && shareOf(BEYOND_ASCII, text) > 0.2)
+    : shareOf(CONTROLS, withoutPadding(text)) > 0.1;
+  return isBinary ? undefined : normaliseText(text);
 }
 
 /** Text in UTF-8, UTF-16 or Windows-1252, normalised; or undefined for what is not text. */

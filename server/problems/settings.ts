@@ -12,10 +12,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** What a person plainly meant by a value of the wrong type: `timed: yes`, `name: 2048`, `direction: Minimise`. */
 function meant(issue: Issue, value: unknown): unknown {
-  const word = String(value).trim().toLowerCase();
+  if (typeof value === 'object') return undefined;
+  const word = String(value).normalize('NFKC').trim().toLowerCase();
   if (issue.code === 'invalid_value')
     return issue.values.find((known) => known === word.replace(/^(min|max)(imise)?$/, '$1imize'));
-  if (issue.code !== 'invalid_type' || typeof value === 'object') return undefined;
+  if (issue.code !== 'invalid_type') return undefined;
   if (issue.expected === 'string') return String(value);
   if (issue.expected === 'boolean' && /^(yes|on|true|no|off|false)$/.test(word)) return /^(yes|on|true)$/.test(word);
   if (issue.expected === 'number' && /^-?\d+(_\d{3})*(\.\d+)?$/.test(word)) return Number(word.replaceAll('_', ''));

@@ -29,7 +29,6 @@ const CURES: Record<string, string> = {
 
 /** Building a document recurses, and compares each key with the others; so its size is checked on its tokens first. */
 function checkSize(file: string, text: string): void {
-  if (Buffer.byteLength(text) > yamlBytes) throw tooLarge(file, megabytes(yamlBytes), MOVE_DATA);
   const parser = new Parser();
   let values = 0;
   for (const token of new Lexer().lex(text)) {
@@ -63,6 +62,14 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number | un
   return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
 }
 
+/** Undoes what pasting brings along: no-break spaces round keys, a code fence, comments in JSON. Lines keep their numbers. */
+function asMeant(file: string, source: string): string {
+  const text = source
+    .replace(/^[ \u00A0]*(?:-[ \u00A0]|[\w"]+:\u00A0)?/gm, (start) => start.replaceAll('\u00A0', ' '))
+    .replace(/^```\w*$/gm, '');
+  return file.endsWith('.json') ? text.replace(/^[ \t]*\/\/.*/gm, '') : text;
+}
+
 /** Python's reader lets text in quotes go on at the left margin. */
 function withQuotesIndented(text: string): string {
   return text.replace(/^( *)\w+: +"[^"\\]*(?:\\.[^"\\]*)*"/gms, (setting, indent: string) =>
@@ -72,9 +79,9 @@ function withQuotesIndented(text: string): string {
 
 /** Reads YAML, or JSON as the YAML that it also is. `lenient` takes what Python's reader takes, such as a key twice. */
 export function readSettings(file: string, source: string, { lenient = false } = {}): Settings {
-  // Text pasted from a web page is often indented with no-break spaces.
-  const spaced = source.replace(/^[ \u00A0]+/gm, (indent) => ' '.repeat(indent.length));
-  const text = lenient && spaced.length <= yamlBytes ? withQuotesIndented(spaced) : spaced;
+  if (Buffer.byteLength(source) > yamlBytes) throw tooLarge(file, megabytes(yamlBytes), MOVE_DATA);
+  const meant = asMeant(file, source);
+  const text = lenient ? withQuotesIndented(meant) : meant;
   checkSize(file, text);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {

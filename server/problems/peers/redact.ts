@@ -1,4 +1,5 @@
 import type { Folder } from '../layout.ts';
+import { PROBLEM_LIMITS } from '../limits.ts';
 
 const REDACTED = 'redacted';
 
@@ -13,8 +14,16 @@ const PLAIN = new RegExp(String.raw`(${NAME}["']?:[ \t]+(?:&\w+ )?)(?!["'#&>|\s]
 const NEXT_LINE = new RegExp(String.raw`(${NAME}:[ \t]*(?:[>|][+-]?)?\n[ \t]+)(?!#)\S*[^\s:](?=\n|$)`, 'gi');
 const IN_SHELL = new RegExp(String.raw`(${NAME}=["']?|--${NAME} +["']?)[^\s"']+`, 'gi');
 
-function patternsFor(path: string): RegExp[] {
-  if (/\.ya?ml$/.test(path)) return [QUOTED, PLAIN, NEXT_LINE];
+const ALIAS = new RegExp(String.raw`${NAME}:[ \t]+\*([\w-]+)`, 'gi');
+
+/** A YAML alias keeps its value elsewhere, at its anchor. */
+function anchorsIn(text: string): RegExp[] {
+  const names = Array.from(text.matchAll(ALIAS), ([, name]) => name).slice(0, PROBLEM_LIMITS.yamlAliases);
+  return names.map((name) => new RegExp(String.raw`(&${name} +["']?)[^\s"',}]+`, 'g'));
+}
+
+function patternsFor(path: string, text: string): RegExp[] {
+  if (/\.ya?ml$/.test(path)) return [...anchorsIn(text), QUOTED, PLAIN, NEXT_LINE];
   if (/\.sh$/.test(path)) return [IN_SHELL];
   return /(^|\/)(run_\w+\.py|config[\w.-]*\.(py|json|toml))$/.test(path) ? [QUOTED] : [];
 }
@@ -24,7 +33,7 @@ export function redacted(folder: Folder, notes: string[]): Folder {
   const changed: string[] = [];
   const files = [...folder].map(([path, content]) => {
     if (typeof content !== 'string' || /^(data\/|problem\.)/.test(path)) return [path, content] as const;
-    const text = patternsFor(path).reduce(
+    const text = patternsFor(path, content).reduce(
       (text, pattern) => text.replace(pattern, `$1${REDACTED}`),
       content.replace(ANYWHERE, REDACTED),
     );
