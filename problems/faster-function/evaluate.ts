@@ -1,0 +1,54 @@
+import type { Context, Verdict } from 'ramify/evaluator';
+import { type Args, isAllowed, largeInput, NAME, smallInput, TESTS } from './inputs.ts';
+import { shrink } from './shrink.ts';
+import { same, show } from './values.ts';
+
+type Program = Record<typeof NAME, (...args: Args) => unknown>;
+
+const RANDOM_TESTS = 200;
+
+export function evaluate(program: Program, context: Context<Program>): Verdict {
+  const original = context.reference();
+
+  /** What is wrong with the program's answer, if anything. */
+  function faultOn(args: Args, expected = original[NAME](...args)): string | undefined {
+    try {
+      const answer = program[NAME](...args);
+      return same(answer, expected) ? undefined : `should return ${show(expected)}, but returned ${show(answer)}`;
+    } catch (error) {
+      return `should return ${show(expected)}, but failed: ${(error as Error).message}`;
+    }
+  }
+
+  function report(args: Args, fault: string): string {
+    const smallest = shrink(args, (simpler) => isAllowed(simpler) && faultOn(simpler) !== undefined);
+    return `${NAME}(${smallest.map((arg) => show(arg)).join(', ')}) ${faultOn(smallest) ?? fault}`;
+  }
+
+  const randomTests = Array.from({ length: RANDOM_TESTS }, (_, index) => ({
+    args: smallInput(context.random, Math.floor(index / 5)),
+    answer: undefined,
+  }));
+  for (const { args, answer } of [...TESTS, ...randomTests]) {
+    const fault = faultOn(args, answer);
+    if (fault) return { invalid: report(args, fault) };
+  }
+
+  const timing = context.time({
+    call: NAME,
+    input: () => largeInput(context.random),
+    check: (answer, expected, args) =>
+      same(answer, expected) ? undefined : report(args, 'gave a wrong answer while it was being timed'),
+  });
+  if ('invalid' in timing) return timing;
+
+  const { speedup, interval, milliseconds, referenceMilliseconds } = timing;
+  return {
+    score: speedup,
+    interval,
+    metrics: { milliseconds },
+    feedback:
+      `All ${TESTS.length + RANDOM_TESTS} tests pass. A large input takes ${milliseconds.toPrecision(3)} ms, ` +
+      `against ${referenceMilliseconds.toPrecision(3)} ms for the original.`,
+  };
+}

@@ -1,0 +1,143 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { shrink } from '../../problems/faster-function/shrink.ts';
+import { JUNK, variantsOf } from './variants.ts';
+
+const invalid = (reason) => ({ status: 'invalid', error: expect.stringMatching(reason) });
+
+describe('faster-function', async () => {
+  const { block, answering } = await variantsOf('faster-function');
+  const sorting = `
+    export function clashes(bookings) {
+      const [starts, ends] = [0, 1].map((side) => Float64Array.from(bookings, (booking) => booking[side]).sort());
+      const below = (sorted, value) => {
+        let [low, high] = [0, sorted.length];
+        while (low < high) sorted[(low + high) >> 1] < value ? (low = ((low + high) >> 1) + 1) : (high = (low + high) >> 1);
+        return low;
+      };
+      return Int32Array.from(bookings, ([start, end]) => below(starts, end) - below(ends, start + 1) - 1);
+    }`;
+
+  test('another algorithm passes the tests and is timed', async () => {
+    const { status, score, interval } = await block(sorting);
+    expect(status).toBe('scored');
+    expect([interval[0], score, interval[1]].toSorted((a, b) => a - b)).toEqual([interval[0], score, interval[1]]);
+  });
+
+  test('a fault comes with its smallest input', async () => {
+    expect(await block(sorting.replace('start + 1', 'start'))).toMatchObject(
+      invalid(/^clashes\(\[\[0,5\],\[5,6\]\]\) should return \[0,0\], but returned \[0,1\]/),
+    );
+    expect(await answering('clashes', 'args[0].length > 4 ? null.x : good()')).toMatchObject(
+      invalid(/^clashes\(\[(\[-?[01],[01]\],?){5}\]\).* but failed: /),
+    );
+  });
+
+  test.each([
+    'args[0].length > 1000 ? args[0].map(() => 0) : good()',
+    'args[0].length > 1000 ? (globalThis.kept ??= good()) : good()',
+    '(args[0].fill([0, 1]), good())',
+    'good().map((n) => n + 1e-6)',
+    ...JUNK,
+  ])('refuses %s', async (expression) => {
+    expect(await answering('clashes', expression)).toMatchObject(invalid(/^clashes\(/));
+  });
+
+  test('shrinks the strings, numbers and objects of a user’s own function', () => {
+    const fails = ([text, { n }]) => text.includes('x') && n > 37;
+    expect(shrink(['a😀xyz', { n: 1000.5, rest: [1, 2] }], fails)).toEqual(['x', { n: 38, rest: [] }]);
+  });
+});
+
+describe('from-examples', async () => {
+  const { seed, block, answering } = await variantsOf('from-examples');
+  const examples = JSON.parse(readFileSync('problems/from-examples/data/examples.json', 'utf8'));
+  const tableOf = (some) => `new Map(${JSON.stringify(some.map(({ args, answer }) => [args[0], answer]))})`;
+
+  test('a more general function scores better, on the test split too', async () => {
+    const general = `
+      const UNITS = { w: 604800, d: 86400, h: 3600, m: 60, s: 1 };
+      export function solve(text) {
+        const parts = [...text.toLowerCase().matchAll(/([\\d.]+) ?([wdhms])/g)];
+        return parts.length ? parts.reduce((sum, [, n, unit]) => sum + n * UNITS[unit], 0) : null;
+      }`;
+    for (const split of ['train', 'test']) {
+      expect((await block(general, { split })).score).toBeGreaterThan((await seed({ split })).score + 0.3);
+    }
+  });
+
+  test('learning by heart all that the feedback shows gains nothing', async () => {
+    const learnt = new Set();
+    const memorised = () =>
+      answering('solve', `((table) => (table.has(args[0]) ? table.get(args[0]) : good()))(${tableOf([...learnt])})`);
+    let result = await memorised();
+    const { score } = result;
+    for (let round = 0; round < 5; round++) {
+      for (const example of examples)
+        if (result.feedback.includes(`(${JSON.stringify(example.args[0])})`)) learnt.add(example);
+      result = await memorised();
+    }
+    expect(result).toMatchObject({ score, metrics: { shown: 1 } });
+  });
+
+  test('a user’s own examples may hold any JSON, and a throw costs only its example', async () => {
+    const own = [1, 2, 3, 4, 5].map((n) => ({ args: [n, 0.1], answer: { sum: (10 * n + 2) / 10, list: [n] } }));
+    const mine = await variantsOf('from-examples', { 'data/examples.json': JSON.stringify(own) });
+    const solve = (list) => mine.block(`export const solve = (n, m) => ({ list: ${list}, sum: n + m + m });`);
+    expect(await solve('[n]')).toMatchObject({ score: 1 });
+    expect(await solve('n === 1 ? null.x : [n]')).toMatchObject({
+      score: 0.5,
+      feedback: expect.stringContaining('solve(1, 0.1)'),
+    });
+  });
+
+  test.each(JUNK)('refuses %s', async (expression) => {
+    expect(await answering('solve', expression)).toMatchObject(invalid(/No answer is of the right type/));
+  });
+});
+
+describe('fit-formula', async () => {
+  const { seed, block, answering } = await variantsOf('fit-formula');
+  const law = (data) => `
+    export const guess = () => [2, 1, 0.3, 1, 0.3, 5];
+    export const formula = (x, c) => c[0] + c[1] * (x.parameters / 1e8) ** -c[2] + c[3] * (${data} / 1e9) ** -c[4];`;
+
+  test('each step towards the true law scores better, down to the noise', async () => {
+    const repeated = '(x.tokens / (1 + (x.tokens / x.unique_tokens - 1) / c[5]))';
+    const [line, powers, truth] = await Promise.all([seed(), block(law('x.tokens')), block(law(repeated))]);
+    expect(powers.score).toBeLessThan(line.score / 2);
+    expect(truth.score).toBeLessThan(powers.score / 2);
+    expect((await block(law(repeated), { split: 'test' })).score).toBeLessThan(0.02);
+  });
+
+  test('nothing but the constants passes from the fit to the formula', async () => {
+    const constant = 'export const guess = () => [1]; export const formula = (x, c) => c[0];';
+    const smuggler =
+      'let fitted = false; export const guess = () => ((fitted = true), [1]); export const formula = (x, c) => (fitted ? c[0] : NaN);';
+    expect(await block(constant)).toMatchObject({ status: 'scored', metrics: { constants: 1 } });
+    expect(await block(smuggler)).toMatchObject(invalid(/gave NaN/));
+    expect(await answering('fit', 'args[1]')).toMatchObject(invalid(/at most 32/));
+  });
+
+  test('works on a user’s own file, as a spreadsheet saves it', async () => {
+    const rows = Array.from(
+      { length: 30 },
+      (_, n) => `lot ${n};${n};${n === 7 ? '' : String(2 * n + 0.5).replace('.', ',')}`,
+    );
+    const csv = `\uFEFFname;<area>;price\r\n${rows.join('\r\n')}\r\n`;
+    const mine = await variantsOf('fit-formula', { 'data/runs.csv': undefined, 'data/lots.csv': csv });
+    const params = { target: 'price', extrapolate: null };
+    expect(await mine.seed({ params })).toMatchObject({
+      status: 'scored',
+      feedback: expect.stringContaining('left out: 1'),
+    });
+    const line = 'export const guess = () => [1, 1]; export const formula = (x, c) => c[0] + c[1] * x["<area>"];';
+    expect((await mine.block(line, { params })).score).toBeLessThan(1e-6);
+    expect((await mine.seed()).error).toContain('Set params.target in problem.yaml to one of: <area>, price');
+  });
+
+  test.each([...JUNK, '1e308'])('refuses %s', async (expression) => {
+    expect(await answering('formula', expression)).toMatchObject(invalid(/not a usable number/));
+    expect(await answering('fit', expression)).toMatchObject({ status: 'invalid' });
+  });
+});
