@@ -46,6 +46,7 @@ export interface Race<Args extends unknown[], Value> {
   input(round: number): Args;
   /** Judges each answer of the program, outside the timed span. Returns the reason if it is wrong. */
   check?(answer: Value, expected: Value, args: Args): string | undefined;
+  /** At least 3, and 12 unless given. The first fifth warm both sides up, and are checked but not timed. */
   rounds?: number;
 }
 

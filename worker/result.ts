@@ -22,15 +22,26 @@ function namedNumbers(limit: number): z.ZodType<Record<string, number>> {
     });
 }
 
+/** Stops as soon as the text is sure to be too long: a few objects that share parts can unfold without end. */
+function boundedJson(value: unknown, limit: number): string {
+  let least = 0;
+  const json = JSON.stringify(value, (_, item: unknown) => {
+    least += typeof item === 'string' ? item.length + 2 : 1;
+    if (least > limit) throw new RangeError();
+    return ArrayBuffer.isView(item) ? Array.from(item as Uint8Array) : item;
+  });
+  if (json.length > limit) throw new RangeError();
+  return json;
+}
+
 const artifact = z.unknown().transform((value, context): Json => {
   try {
-    const json = JSON.stringify(value, (_, item) => (ArrayBuffer.isView(item) ? Array.from(item as Uint8Array) : item));
-    if (json.length <= RESULT_LIMITS.artifact) return JSON.parse(json) as Json;
-    context.addIssue(`longer than ${RESULT_LIMITS.artifact} characters of JSON`);
-  } catch {
-    context.addIssue('expected plain data, without cycles or BigInt');
+    return JSON.parse(boundedJson(value ?? null, RESULT_LIMITS.artifact)) as Json;
+  } catch (error) {
+    const tooLong = `longer than ${RESULT_LIMITS.artifact} characters of JSON`;
+    context.addIssue(error instanceof RangeError ? tooLong : 'expected plain data, without cycles or BigInt');
+    return null;
   }
-  return null;
 });
 
 const Scored = z.object({

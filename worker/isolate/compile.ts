@@ -53,7 +53,7 @@ export function compile(path: string, source: string): Compiled {
     ? "'use strict'; const __vite_ssr_exports__ = __namespace__();"
     : '';
   // Our imports are synchronous. Blanks keep the columns of the source map true.
-  const code = linked.code.replace(AWAITED_IMPORT, '$1      ');
+  const code = linked.code.replace(AWAITED_IMPORT, '$1      ').replace(/^#!/, '//');
   return {
     body: `(${BINDINGS}) => function () { ${prologue}\n${code}\n}`,
     specifiers: [...linked.deps, ...Array.from(code.matchAll(REQUIRE), ([, specifier = '']) => specifier)],

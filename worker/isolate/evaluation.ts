@@ -28,8 +28,8 @@ import { keyOf, type PreparedHarness } from './prepared.ts';
 
 export type Side = Role | 'evaluator';
 
-/** When time runs out, a program that used less than this share of it is not the cause. */
-const BLAMELESS_SHARE = 0.05;
+/** The share of the time limit that makes a timeout the program's fault, by whether its code was the last to run. */
+const GUILTY_SHARE = { running: 0.05, waiting: 0.5 };
 
 /** The host's side of one evaluation. It runs synchronously, from start to end. */
 export class Evaluation {
@@ -39,6 +39,8 @@ export class Evaluation {
   readonly #trace: TracedValue[] = [];
   #logs = '';
   #deadline = Infinity;
+  /** Time spent answering the program's callbacks. */
+  #queryMilliseconds = 0;
   #program?: Bundle;
   #entry?: Reference<Entry>;
   #failure?: Failure;
@@ -78,7 +80,7 @@ export class Evaluation {
 
     turn[0] = Turn.evaluator;
     const outcome = this.#enter([]) as Outcome;
-    if (Date.now() > this.#deadline) this.#abort('program', { message: TIMED_OUT, stack: '' });
+    if (Date.now() > this.#deadline) this.#abort('evaluator', { message: TIMED_OUT, stack: '' });
     else if ('thrown' in outcome) this.#failure ??= this.#failureOf('evaluator', outcome.thrown);
     else if ('role' in outcome) this.#failure ??= errorOf(outcome.role, outcome.message);
     else return outcome.returned;
@@ -116,13 +118,12 @@ export class Evaluation {
   }
 
   #query(role: Role, callback: number, args: unknown[]): Reply {
+    const asked = Date.now();
     // The program's timer stands still while the evaluator answers.
-    if (Date.now() > this.#deadline) return void this.#abort(role, { message: TIMED_OUT, stack: '' });
-    try {
-      return this.#enter([callback, args]) as Reply;
-    } catch (error) {
-      return void this.#abort(messageOf(error) === TIMED_OUT ? role : 'evaluator', { ...flattened(error), stack: '' });
-    }
+    if (asked > this.#deadline) return void this.#abort(role, { message: TIMED_OUT, stack: '' });
+    const reply = this.#aborting('evaluator', () => this.#enter([callback, args]));
+    if (role === 'program') this.#queryMilliseconds += Date.now() - asked;
+    return reply as Reply;
   }
 
   #compile(side: Side): void {
@@ -180,18 +181,17 @@ export class Evaluation {
       return limitFailure('out-of-memory', guilty ? 'program' : 'evaluator', limits);
     }
     if (thrown.message !== TIMED_OUT) return errorOf(side, this.#bundle(side).describe(thrown));
-    const idle = this.#cell('program').milliseconds < BLAMELESS_SHARE * limits.seconds * 1000;
-    const blame = side === 'program' && !idle ? 'program' : 'evaluator';
+    const share = (this.#cell('program').milliseconds + this.#queryMilliseconds) / (limits.seconds * 1000);
+    const blame = share >= GUILTY_SHARE[side === 'program' ? 'running' : 'waiting'] ? 'program' : 'evaluator';
     const failure = limitFailure('timeout', blame, limits);
-    return side === blame
-      ? { ...failure, message: this.#bundle(side).describe({ ...thrown, message: failure.message }) }
-      : failure;
+    if (side !== blame) return failure;
+    return { ...failure, message: this.#bundle(side).describe({ ...thrown, message: failure.message }) };
   }
 }
 
 function errorOf(side: Side, message: string): Failure {
   if (side === 'reference') return { status: 'error', blame: 'evaluator', message: `in the reference, ${message}` };
-  return { status: 'error', blame: side, message };
+  return { status: 'error', blame: side === 'program' ? side : 'evaluator', message };
 }
 
 function flattened(error: unknown): Thrown {

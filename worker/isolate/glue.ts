@@ -15,4 +15,4 @@ function glueOf(names: string[], start: string): string {
 const SHARED = ['protocol', 'values', 'globals', 'modules'];
 
 export const PROGRAM_GLUE = glueOf([...SHARED, 'program'], 'startProgram');
-export const EVALUATOR_GLUE = glueOf([...SHARED, 'instance', 'race', 'evaluator'], 'startEvaluator');
+export const EVALUATOR_GLUE = glueOf([...SHARED, 'blame', 'instance', 'race', 'evaluator'], 'startEvaluator');

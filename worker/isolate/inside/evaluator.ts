@@ -1,7 +1,8 @@
 import type { Reference } from 'isolated-vm';
 import type { Callback, Context, Data } from '../../evaluator.ts';
+import { Blame, InstanceError } from './blame.ts';
 import { generator, prepareGlobals } from './globals.ts';
-import { type Boundary, Instance, InstanceError } from './instance.ts';
+import { type Boundary, Instance } from './instance.ts';
 import { loadModules } from './modules.ts';
 import type { Serve } from './program.ts';
 import {
@@ -39,14 +40,8 @@ export function startEvaluator(
 
   const callbacks: ((args: unknown[]) => unknown)[] = [];
   const markers = new Map<object, object>();
-  const missing = new Map<string, InstanceError>();
-  const boundary: Boundary = {
-    host,
-    deadline,
-    turn,
-    markerOf: (value) => markers.get(value),
-    onMissing: (name, error) => void missing.set(name, error),
-  };
+  const blame = new Blame();
+  const boundary: Boundary = { host, blame, deadline, turn, markerOf: (value) => markers.get(value) };
 
   // Handles are kept in closures: code that has replaced a built-in could take them out of a collection.
   let releaseAll = (): void => open.release();
@@ -117,7 +112,7 @@ export function startEvaluator(
       if (verdict instanceof Promise) verdict.catch(() => {});
       return { returned: copyFor('evaluate() returned', verdict) };
     } catch (error) {
-      const fault = instanceFault(error, missing);
+      const fault = blame.faultBehind(error);
       return fault ? { role: fault.role, message: fault.message } : { thrown: thrownOf(error) };
     } finally {
       releaseAll();
@@ -125,18 +120,6 @@ export function startEvaluator(
   }
 
   return (...query) => (query.length === 0 ? evaluate() : answer(query[0], query[1]));
-}
-
-/** The fault of a program behind an error that came out of the evaluator, if there is one. */
-function instanceFault(error: unknown, missing: Map<string, InstanceError>): InstanceError | undefined {
-  if (error instanceof InstanceError) return error;
-  if (!(error instanceof Error)) return undefined;
-  if (error.cause instanceof InstanceError) return error.cause;
-  if (!(error instanceof TypeError)) return undefined;
-  const words = error.message.split(/[^\w$]+/);
-  const named = [...missing].find(([name]) => words.includes(name));
-  // V8 does not always say which value was undefined; the last export that was looked for in vain is the likely one.
-  return (named ?? (/is not a function|undefined/.test(error.message) ? [...missing].at(-1) : undefined))?.[1];
 }
 
 function dataOf(host: EvaluatorHost): Data {

@@ -21,6 +21,8 @@ export function generator(key: Key): () => number {
 export function prepareGlobals(key: Key, log: (text: string) => void): void {
   for (const name of WITHHELD) Reflect.deleteProperty(globalThis, name);
   Reflect.deleteProperty(ArrayBuffer.prototype, 'resize');
+  // The hook would be shown the objects on the stack, ours among them.
+  Object.defineProperty(Error, 'prepareStackTrace', { get: () => undefined, set: () => {}, configurable: false });
   Math.random = generator(key);
 
   let logged = 0;

@@ -1,4 +1,5 @@
 import type { Reference } from 'isolated-vm';
+import { type Blame, InstanceError } from './blame.ts';
 import type { Serve } from './program.ts';
 import {
   type EvaluatorHost,
@@ -19,20 +20,9 @@ const { now } = Date;
 /** What the instances of one evaluation have in common. */
 export interface Boundary extends Pick<EvaluatorSetup, 'deadline' | 'turn'> {
   host: EvaluatorHost;
+  blame: Blame;
   /** The stand-in that crosses in place of a callback, if the value is one. */
   markerOf(value: object): object | undefined;
-  /** Hears of each export that the evaluator looked for in vain. */
-  onMissing(name: string, error: InstanceError): void;
-}
-
-/** A fault of the program or the reference. The evaluator may catch it; if it does not, it is not to blame. */
-export class InstanceError extends Error {
-  constructor(
-    readonly role: Role,
-    message: string,
-  ) {
-    super(message);
-  }
 }
 
 const COPY = { __proto__: null, copy: true } as { copy: true };
@@ -74,11 +64,12 @@ export class Instance {
   }
 
   #makeFacade(): object {
+    const { blame } = this.#boundary;
     const watchMissing = (target: object, name: string | symbol): unknown => {
-      if (typeof name === 'string' && !(name in target)) this.#boundary.onMissing(name, this.#missing(name));
+      if (typeof name === 'string' && !(name in target)) blame.noteAbsent(name, this.#missing(name));
       return Reflect.get(target, name);
     };
-    // An absent export reads as undefined, since it may be optional. The proxy is only the prototype, and so slows no call.
+    // The proxy is only the prototype, and so slows no call.
     const facade: object = Object.create(new Proxy({}, { get: watchMissing }));
     const fix = (name: string, value: unknown): unknown => {
       Object.defineProperty(facade, name, { value, enumerable: true, configurable: true, writable: true });
@@ -86,8 +77,12 @@ export class Instance {
     };
     this.#exports.forEach(({ name, callable }, index) => {
       if (callable) return fix(name, (...args: unknown[]) => this.#call(name, index, args));
+      const uncallable = `The ${this.#role}'s export "${name}" must be a function.`;
       // Read once, so that the value which the evaluator checks is the value which it scores.
-      const get = (): unknown => fix(name, this.#cross([Request.read, index]));
+      const get = (): unknown => {
+        blame.noteUncallable(name, new InstanceError(this.#role, uncallable));
+        return fix(name, this.#cross([Request.read, index]));
+      };
       return Object.defineProperty(facade, name, { get, enumerable: true, configurable: true });
     });
     return facade;
@@ -122,7 +117,8 @@ export class Instance {
   }
 
   #cross(request: Parameters<Serve>, copyArguments?: typeof COPY): unknown {
-    const { deadline, turn } = this.#boundary;
+    const { deadline, turn, blame } = this.#boundary;
+    blame.noteProgress();
     // The evaluator's own timer stands still during the call, so each call is given what is left of the whole budget.
     const timeout = deadline - now();
     if (timeout <= 0) this.#fail({ message: TIMED_OUT, stack: '' }, true);
@@ -138,7 +134,11 @@ export class Instance {
     }
     turn[0] = Turn.evaluator;
     if (typeof reply !== 'object' || reply === null) return reply;
-    return 'thrown' in reply ? this.#fail(reply.thrown, reply.thrown.message.endsWith(NO_MEMORY)) : reply.value;
+    if (!('thrown' in reply)) return reply.value;
+    const [message = '', stack = ''] = [reply.thrown.message, reply.thrown.stack].filter(
+      (part) => typeof part === 'string',
+    );
+    return this.#fail({ message, stack }, message.endsWith(NO_MEMORY));
   }
 
   #fail(thrown: Thrown, fatal: boolean): never {

@@ -57,7 +57,7 @@ export function loadModules(modules: Modules): Map<string, unknown> {
 
 /** The members of an exported object, with its methods bound to it. */
 function membersOf(owner: unknown): [string, unknown][] {
-  if (Object(owner) !== owner || Array.isArray(owner)) return [];
+  if (Object(owner) !== owner || Array.isArray(owner) || ArrayBuffer.isView(owner)) return [];
   return Object.entries(owner as Exports)
     .filter(([name]) => name !== '__esModule')
     .map(([name, member]) => [name, typeof member === 'function' ? member.bind(owner) : member]);

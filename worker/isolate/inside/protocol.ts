@@ -81,7 +81,7 @@ export interface EvaluatorHost {
   describe(role: Role, thrown: Thrown): string;
   /** Ends the evaluation there and then, so that nobody can catch the fault. */
   abort(role: Role | 'evaluator', thrown: Thrown): void;
-  fingerprint(args: unknown[]): string;
+  fingerprint(args: unknown): string;
   summarise(milliseconds: number[], referenceMilliseconds: number[]): Timing;
 }
 

@@ -1,6 +1,7 @@
 import type { Invalid, Race, Timing } from '../../evaluator.ts';
 import type { Instance } from './instance.ts';
 import type { EvaluatorHost, Role } from './protocol.ts';
+import { copyFor } from './values.ts';
 
 const DEFAULT_ROUNDS = 12;
 
@@ -20,7 +21,9 @@ export function runRace<Args extends unknown[], Value>(
   for (let round = 0; round < rounds; round++) {
     const args = race.input(round);
     if (!Array.isArray(args)) throw new TypeError('input() of context.time() must return an array of arguments.');
-    const fingerprint = host.fingerprint(args);
+    const fingerprint = host.fingerprint(
+      copyFor('input() returned', args, (value) => (typeof value === 'function' ? {} : undefined)),
+    );
     // No instance meets the same input twice, so to remember answers gains nothing.
     if (!runners || seen.has(fingerprint)) runners = { program: start('program'), reference: start('reference') };
     seen.add(fingerprint);
