@@ -100,6 +100,23 @@ describe.skipIf(skipped)('a Python evaluator', () => {
     expect(result).toMatchObject({ error: null, score: 18 });
   });
 
+  test('may call from several threads, and the program may use a pool of processes', async () => {
+    const result = await score({
+      program: `
+        import multiprocessing
+        def double(x): return 2 * x
+        def pooled(method):
+            with multiprocessing.get_context(method).Pool(2) as pool: return sum(pool.map(double, [1, 2]))`,
+      evaluator: `
+        from concurrent.futures import ThreadPoolExecutor
+        def evaluate(program, context):
+            pool = ThreadPoolExecutor(4)
+            assert list(pool.map(program.double, range(200))) == list(range(0, 400, 2))
+            return sum(pool.map(lambda method: context.fresh().pooled(method), ['fork', 'spawn']))`,
+    });
+    expect(result).toMatchObject({ error: null, score: 12 });
+  });
+
   test('times a race, judges each answer, and halts the program while the reference runs', async () => {
     const race = {
       reference: 'import time\ndef work(n):\n    time.sleep(0.3)\n    return n',
@@ -194,6 +211,7 @@ describe.skipIf(skipped)('a failure has its place and its blame', () => {
     [answers, evaluate('return context.reference().answer()'), 'evaluator', /the reference failed/],
     [answers, evaluate('return object()'), 'evaluator', /cannot be part of a result/],
     [answers, evaluate('import os; os._exit(3)'), 'evaluator', /exited with code 3/],
+    [answers, evaluate('kept = [context.fresh() for _ in range(17)]'), 'evaluator', /At most 16 instances/],
     [answers, 'x = 1', 'evaluator', /must define evaluate/],
     ['def answer(f): f()', evaluate('program.answer(context.callback(lambda: [][0]))'), 'evaluator', /IndexError/],
   ])('%j with %j', async (program, evaluator, blame, error) => {
@@ -204,6 +222,11 @@ describe.skipIf(skipped)('a failure has its place and its blame', () => {
   test('unless the evaluator catches what the program raised', async () => {
     const result = await score({ program: 'def answer(): 1 / 0', evaluator: catching('program.answer()') });
     expect(result.score).toBe(5);
+  });
+
+  test('also where the paths of a program cannot be written', async () => {
+    const result = await score({ program: { entry: 'a.py', files: { 'a.py': '', 'a.py/b.py': '' } } });
+    expect(result).toMatchObject({ blame: 'program', error: expect.stringContaining('both a file and a folder') });
   });
 
   test('and a score that is no number is invalid', async () => {

@@ -7,7 +7,7 @@ import { findMissing, missingFailure, withCure } from './packages.ts';
 import { OpenEvolve } from './peers/openevolve.ts';
 import { executeShinka } from './peers/shinka.ts';
 import { isSeed, keyOf } from './identity.ts';
-import { remove } from './workspace.ts';
+import { PathError, remove } from './workspace.ts';
 
 const CLOSED = 'The process runtime was closed.';
 
@@ -35,6 +35,9 @@ export class ProcessRuntime implements Runtime {
       // Either the machine could not start a sandbox, or a program is making out that it could not.
       await launcher.probe();
       return this.#run(launcher, job, problem);
+    }).catch((error: unknown): Execution => {
+      if (!(error instanceof PathError)) throw error;
+      return { failure: { status: 'error', blame: 'program', message: error.message }, logs: '', trace: [] };
     });
     if ('failure' in execution) execution.failure.message = withCure(execution.failure.message);
     return this.options.unsandboxed ? { ...execution, provenance: 'unsandboxed' } : execution;

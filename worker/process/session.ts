@@ -33,6 +33,7 @@ export interface Session<Request> extends Omit<Start, 'input' | 'channels'> {
   requests?: { schema: z.ZodType<Request>; answer(request: Request): unknown };
 }
 
+/** For all the messages of one process together. */
 const MESSAGE_LIMIT_MB = 64;
 const TRACE_LIMITS = { values: 100, label: 100, value: 1_000 };
 const GARBLED = 'wrote to a file descriptor that is not its own';
@@ -61,11 +62,11 @@ function parse(line: string): z.infer<typeof Message> | undefined {
 function onLines(channel: Socket, receive: (line: string) => void, overflow: () => void): void {
   let pending = '';
   channel.setEncoding('utf8').on('data', (text: string) => {
+    if (channel.bytesRead > MESSAGE_LIMIT_MB * MEGABYTE) return overflow();
     const lines = text.split('\n');
     lines[0] = pending + lines[0];
     pending = lines.pop() ?? '';
     lines.forEach(receive);
-    if (pending.length > MESSAGE_LIMIT_MB * MEGABYTE) overflow();
   });
 }
 

@@ -13,6 +13,11 @@ const PREFIX = 'ramify-process-';
 /** How many problem versions stay on disk while no job uses them. */
 const IDLE_PROBLEMS = 8;
 
+/** Files whose paths no disk can hold. Whoever named them is at fault, not this machine. */
+export class PathError extends Error {}
+
+const PATH_FAULTS = ['ENAMETOOLONG', 'ENOTDIR', 'EISDIR', 'EEXIST', 'ERR_INVALID_ARG_VALUE'];
+
 export function remove(folder: string): Promise<void> {
   return rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
@@ -54,7 +59,7 @@ export class Workspace {
     try {
       for (const [name, content] of Object.entries(files)) {
         const path = join(folder, name);
-        if (!path.startsWith(folder + sep)) throw new Error(`The path ${name} leads out of its folder.`);
+        if (!path.startsWith(folder + sep)) throw new PathError(`The path ${name} leads out of its folder.`);
         if (!opened.has(dirname(path))) await mkdir(dirname(path), { recursive: true });
         await writeFile(path, content);
         for (let part = path; !opened.has(part); part = dirname(part)) opened.add(part);
@@ -63,7 +68,8 @@ export class Workspace {
       return folder;
     } catch (error) {
       await remove(folder);
-      throw error;
+      if (!PATH_FAULTS.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      throw new PathError('A path is too long, or is that of both a file and a folder. Rename it.', { cause: error });
     }
   }
 

@@ -52,7 +52,7 @@ class Cascade {
     const score = scoreOf(metrics, this.settings.featureDimensions);
     const raised = raisedIn([logs, ...Object.values(texts).filter((text) => typeof text === 'string')].join('\n'), job);
     const printed = logs.trim() ? [`The evaluator printed:\n${logs.trim().slice(-1_000)}`] : [];
-    if (this.complaint) return refused(this.complaint, raised, [...feedback, ...printed]);
+    if (this.complaint) return refused(this.complaint, raised, feedback.length > 0 ? feedback : printed);
     if (score === undefined) return misreported('it returned no metric that is a number. Return a combined_score.');
     if (score === 0 && raised) return refused(raised, raised);
     return scored(score, numbersOf(metrics), feedback);

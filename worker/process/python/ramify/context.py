@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Context", "Data", "ProgramError"]
 
+# Ramify keeps less than this; the rest is not worth sending.
 TRACE_LIMIT = 100
+TRACE_LENGTH = 10_000
 
 
 class Data:
@@ -120,7 +122,7 @@ class Context:
         self._traced += 1
         if self._traced <= TRACE_LIMIT:
             text = value if isinstance(value, str) else repr(value)
-            self._evaluation.host.tell(trace={"label": str(label), "value": text})
+            self._evaluation.host.tell(trace={"label": str(label), "value": text[:TRACE_LENGTH]})
         return value
 
     def _another(self, reference: bool) -> PythonInstance | CompiledInstance:

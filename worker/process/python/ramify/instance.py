@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from _thread import RLock
 from time import perf_counter
 
 from ramify.wire import Channel, Remote, TooLargeError, decode, encode
@@ -49,6 +50,7 @@ class Evaluation:
         self.awaited: Instance | None = None
         # Instances that the evaluator has let go of. They are stopped before the next one starts.
         self.dropped: list[int] = []
+        self._connecting = RLock()
 
     def connect(self, reference: bool) -> tuple[int, int]:
         """Has an instance started, and returns its number and the descriptor of its channel."""
@@ -56,10 +58,10 @@ class Evaluation:
 
         while self.dropped:
             self.host.ask("stop", instance=self.dropped.pop())
-        number: int = self.host.ask("start", reference=reference)["instance"]
-        with socket.socket(socket.AF_UNIX) as door:
+        with self._connecting, socket.socket(socket.AF_UNIX) as door:
+            self.host.ask("open")
             door.connect(os.path.join(self.host.setup["door"], "socket"))
-            return number, door.detach()
+            return self.host.ask("start", reference=reference)["instance"], door.detach()
 
     def time_out(self) -> NoReturn:
         """Blames the program if it is at work now, or has had most of the time."""
@@ -111,6 +113,8 @@ class PythonInstance(Instance):
         self._number, descriptor = started or evaluation.connect(reference)
         self._channel = Channel(descriptor, evaluation.answer_limit)
         self._exports: dict[str, bool] | None = None
+        # An evaluator's threads take turns, or they would get each other's answers.
+        self._turn = RLock()
 
     def __del__(self) -> None:
         if hasattr(self, "_channel"):
@@ -137,14 +141,15 @@ class PythonInstance(Instance):
     def request(self, kind: str, name: str, content: object) -> Any:
         self.is_callable(name)
         message = encode([kind, name, content])
-        self.doing, self.seconds = f"was in {name}()", 0.0
-        while True:
-            reply, value = self._exchange(message)
-            if reply == "value":
-                return value
-            if reply != "callback":
-                raise self.error(str(value))
-            message = encode(["value", "", self._call_back(value)])
+        with self._turn:
+            self.doing, self.seconds = f"was in {name}()", 0.0
+            while True:
+                reply, value = self._exchange(message)
+                if reply == "value":
+                    return value
+                if reply != "callback":
+                    raise self.error(str(value))
+                message = encode(["value", "", self._call_back(value)])
 
     def set_paused(self, paused: bool) -> None:
         self.load()

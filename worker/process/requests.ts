@@ -1,0 +1,80 @@
+/** What an evaluator in our own format may ask of us. An answer with `error` is raised in the evaluator. */
+import { z } from 'zod';
+import type { Failure, Files, Job } from '../job.ts';
+import { intervalOf, mean, median } from '../statistics.ts';
+import { readTable } from '../table.ts';
+import { messageOf } from '../text.ts';
+import type { Door } from './door.ts';
+import type { Instances } from './instances.ts';
+
+/** What an instance finds in its folder, or why it could not be built. */
+export type Prepared = { files: Files } | { failure: Failure };
+
+interface Evaluation {
+  job: Job;
+  door: Door;
+  instances: Instances;
+  reference: Prepared;
+}
+
+export const Request = z.discriminatedUnion('what', [
+  z.object({ what: z.literal('open') }),
+  z.object({ what: z.literal('start'), reference: z.boolean() }),
+  z.object({ what: z.enum(['wait', 'stop', 'pause', 'resume']), instance: z.int() }),
+  z.object({ what: z.literal('table'), path: z.string() }),
+  z.object({ what: z.literal('timing'), program: z.array(z.number()), reference: z.array(z.number()) }),
+]);
+
+function table({ harness }: Job, path: string): { rows: unknown } | { error: string } {
+  const content = harness.files[`data/${path}`] ?? '';
+  try {
+    return {
+      rows: readTable(typeof content === 'string' ? content : new TextDecoder().decode(content), `data/${path}`),
+    };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+/** Sums up the seconds that each round of a race took. */
+function timing(program: number[], reference: number[]): Record<string, number | number[]> {
+  const ratios = program.map((seconds, round) => Math.log((reference[round] ?? NaN) / seconds));
+  return {
+    speedup: Math.exp(mean(ratios)),
+    interval: intervalOf(ratios).map(Math.exp),
+    milliseconds: 1000 * median(program),
+    reference_milliseconds: 1000 * median(reference),
+  };
+}
+
+async function start({ door, instances }: Evaluation, reference: Prepared | undefined): Promise<unknown> {
+  const channel = await door.next();
+  try {
+    if (reference && 'failure' in reference) return { error: `the reference failed: ${reference.failure.message}` };
+    return channel && (await instances.add(channel, reference?.files));
+  } finally {
+    channel?.destroy();
+  }
+}
+
+export function answer(evaluation: Evaluation, request: z.infer<typeof Request>): unknown {
+  const sandbox = 'instance' in request ? evaluation.instances.get(request.instance) : undefined;
+  switch (request.what) {
+    case 'open':
+      return evaluation.door.open();
+    case 'start':
+      return start(evaluation, request.reference ? evaluation.reference : undefined);
+    case 'wait':
+      return sandbox?.ended;
+    case 'stop':
+      sandbox?.stop();
+      return sandbox?.ended;
+    case 'pause':
+    case 'resume':
+      return sandbox?.setPaused(request.what === 'pause');
+    case 'timing':
+      return timing(request.program, request.reference);
+    case 'table':
+      return table(evaluation.job, request.path);
+  }
+}
