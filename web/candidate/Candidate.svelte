@@ -1,0 +1,163 @@
+<script lang="ts">
+  import { candidateRoute } from '../lib/links.ts';
+  import { Resource } from '../lib/resource.svelte.ts';
+  import { route } from '../lib/route.svelte.ts';
+  import type { CandidateDetail, ProblemDetail, Search } from '../lib/types.ts';
+  import type { LiveGraph } from '../search/graph.svelte.ts';
+  import { select } from '../search/selection.ts';
+  import Empty from '../ui/Empty.svelte';
+  import Icon from '../ui/Icon.svelte';
+  import IconButton from '../ui/IconButton.svelte';
+  import Loaded from '../ui/Loaded.svelte';
+  import Status from '../ui/Status.svelte';
+  import Tabs from '../ui/Tabs.svelte';
+  import TextBlock from '../ui/TextBlock.svelte';
+  import Actions from './Actions.svelte';
+  import Against from './Against.svelte';
+  import Conversation from './Conversation.svelte';
+  import Findings from './Findings.svelte';
+  import Source from './Source.svelte';
+  import Summary from './Summary.svelte';
+
+  interface Props {
+    number: number;
+    search: Search;
+    problem: ProblemDetail | undefined;
+    graph: LiveGraph;
+    excluded: string[];
+  }
+
+  const { number, search, problem, graph, excluded }: Props = $props();
+  const id = $derived(`${search.id}-${number}`);
+  const isBest = $derived(search.best?.id === id);
+  const detail = new Resource<CandidateDetail>(() => candidateRoute(id), {
+    watch: () => [graph.at(number)?.status, graph.at(number)?.score, isBest && search.best?.testScore, isBest].join(),
+    pause: 300,
+    keep: true,
+  });
+
+  const TABS = ['code', 'diff', 'results', 'prompt'] as const;
+  const tab = $derived(route.choice('pane', TABS));
+  const [before, after] = $derived([graph.before(number), graph.after(number)]);
+
+  /** Takes the focus and gives it back, but leaves it with the tree, whose arrow keys choose candidates. */
+  function borrowFocus(pane: HTMLElement): () => void {
+    const lender = document.activeElement;
+    if (!(lender instanceof HTMLCanvasElement)) pane.focus({ preventScroll: true });
+    return () => queueMicrotask(() => lender instanceof HTMLElement && lender.focus({ preventScroll: true }));
+  }
+</script>
+
+<section class="pane" aria-label="Candidate {number}" tabindex="-1" {@attach borrowFocus}>
+  <div class="row top">
+    <h2 class="section-title">Candidate {number}</h2>
+    {#if detail.value?.id === id}
+      <Status status={detail.value.status} />
+      {#if isBest || detail.value.champion}
+        <span class="tag warn"><Icon name="star" size={11} /> {isBest ? 'best' : 'once best'}</span>
+      {/if}
+      {#if excluded.includes(id)}<span class="tag bad">excluded</span>{/if}
+    {/if}
+    <span class="moves">
+      <IconButton
+        icon="left"
+        label="Previous candidate"
+        disabled={!before}
+        onclick={() => before && select(before.number)}
+      />
+      <IconButton icon="right" label="Next candidate" disabled={!after} onclick={() => after && select(after.number)} />
+      <IconButton icon="close" label="Close the candidate" onclick={() => select(null)} />
+    </span>
+  </div>
+  <div class="stack body">
+    <Loaded resource={detail} what="this candidate">
+      {#snippet children(candidate)}
+        {@const { files, entry } = candidate}
+        {@const parentScore = graph.at(graph.at(candidate.number)?.parent ?? -1)?.score ?? null}
+        <Summary {candidate} {parentScore} direction={search.direction} />
+        {#if files && entry}
+          <Actions {candidate} program={{ files, entry }} {search} {problem} excluded={excluded.includes(id)} />
+        {/if}
+        <Tabs label="Parts of the candidate" param="pane" tabs={TABS} current={tab} />
+        {#if tab === 'results'}
+          <Findings findings={candidate} />
+          {#each candidate.notes as note, index (index)}<TextBlock
+              title="Memory: {note.kind}"
+              text={note.text}
+            />{/each}
+          {#if candidate.milliseconds === null}
+            <Empty title="Not evaluated">
+              {candidate.status === 'pending'
+                ? 'It waits for its turn.'
+                : 'It was stopped before an evaluation was spent on it.'}
+            </Empty>
+          {/if}
+        {:else if tab === 'prompt'}
+          {#if candidate.call}
+            <Conversation call={candidate.call} />
+          {:else}
+            <Empty title="No prompt">No model had a part in this candidate.</Empty>
+          {/if}
+        {:else if !files || !entry}
+          <Empty title="No program">
+            The attempt gave none. If a model replied, the Prompt tab shows what it said.
+          </Empty>
+        {:else if tab === 'diff'}
+          <Against {candidate} best={search.best?.id} />
+        {:else}
+          <Source {files} {entry} />
+        {/if}
+      {/snippet}
+    </Loaded>
+  </div>
+</section>
+
+<style>
+  .pane {
+    position: fixed;
+    inset: var(--bar) 0 0;
+    z-index: 10;
+    display: flex;
+    flex-direction: column;
+    background: var(--surface);
+  }
+
+  @media (width >= 1000px) {
+    .pane {
+      left: auto;
+      width: var(--pane);
+      border-left: 1px solid var(--line);
+    }
+  }
+
+  .top {
+    flex-wrap: nowrap;
+    padding: 8px 8px 8px 20px;
+    border-bottom: 1px solid var(--line);
+    white-space: nowrap;
+  }
+
+  .moves {
+    display: flex;
+    margin-left: auto;
+  }
+
+  .body {
+    grid-auto-rows: max-content;
+    gap: 14px;
+    overflow: auto;
+    padding: var(--gap) 20px 32px;
+    overscroll-behavior: contain;
+  }
+
+  @media (width < 480px) {
+    .top {
+      gap: 4px;
+      padding-left: 12px;
+    }
+
+    .body {
+      padding-inline: 12px;
+    }
+  }
+</style>

@@ -1,0 +1,82 @@
+<script lang="ts">
+  import Key from '../charts/Key.svelte';
+  import { NOTHING, signed } from '../lib/format.ts';
+  import { searchPath, titleOf } from '../lib/links.ts';
+  import { margin, scoreFormat } from '../lib/scores.ts';
+  import { differences } from '../lib/settings.ts';
+  import { colourAt, theme } from '../lib/theme.svelte.ts';
+  import type { Curves, Search } from '../lib/types.ts';
+  import Empty from '../ui/Empty.svelte';
+  import Panel from '../ui/Panel.svelte';
+  import Score from '../ui/Score.svelte';
+  import Table from '../ui/Table.svelte';
+  import CurveChart from './CurveChart.svelte';
+
+  const { curves, searches }: { curves: Curves; searches: Search[] } = $props();
+  /** So that no line is told from another by its colour alone. */
+  const DASHES = [[], [7, 3], [2, 3], [9, 3, 2, 3]];
+
+  const groups = $derived(
+    curves.groups.map((group, index) => {
+      const members = searches.filter(({ id }) => group.searches.includes(id));
+      const lone = members.length === 1 && members[0]?.strategy !== group.name ? members[0] : undefined;
+      const look = { colour: colourAt(theme.palette.series, index), dash: DASHES[index % DASHES.length] ?? [] };
+      return { ...group, ...look, members, lone, name: lone ? titleOf(lone) : group.name };
+    }),
+  );
+  const format = $derived(scoreFormat(groups.map(({ final }) => final?.mean)));
+  const controlled = $derived(groups.some(({ overControl }) => overControl));
+  const differing = $derived(differences(groups.map(({ members }) => members)));
+
+  function verdictOf(interval: [number, number] | null): string {
+    if (!interval) return 'too few seeds to tell';
+    return interval[0] > 0 ? 'better' : interval[1] < 0 ? 'worse' : 'could be chance';
+  }
+</script>
+
+<CurveChart lines={groups} direction={curves.direction} {format} />
+
+<Panel title="Final scores" note="Means, with 95% intervals" flush>
+  <Table
+    label="Final score of each"
+    columns={['Line', 'Searches', 'Best score', ...(controlled ? ['Gain over best-of-n'] : [])]}
+  >
+    {#each groups as { name, colour, dash, lone, final, overControl, searches }, index (index)}
+      <tr>
+        <th scope="row">
+          <Key colours={[colour]} {dash}>
+            {#if lone}<a href={searchPath(lone.id)}>{name}</a>{:else}{name}{/if}
+          </Key>
+        </th>
+        <td>{searches.length}</td>
+        <td><strong><Score value={final?.mean} interval={final?.interval} {format} /></strong></td>
+        {#if controlled}
+          <td>
+            {#if overControl}
+              {signed(overControl.mean)}
+              <span class="muted">{overControl.interval && margin(overControl.interval)}</span>
+              <span class="tag">{verdictOf(overControl.interval)}</span>
+            {:else}{NOTHING}{/if}
+          </td>
+        {/if}
+      </tr>
+    {/each}
+  </Table>
+</Panel>
+
+{#if groups.length > 1}
+  <Panel title="Settings that differ" flush>
+    {#if differing.length === 0}
+      <Empty title="None">These searches were set up alike.</Empty>
+    {:else}
+      <Table label="Differing settings" columns={['Setting', ...groups.map(({ name }) => name)]} height="480px">
+        {#each differing as [setting, values] (setting)}
+          <tr>
+            <th scope="row" class="muted">{setting}</th>
+            {#each values as value, index (index)}<td class:wrap={value.length > 30}>{value || NOTHING}</td>{/each}
+          </tr>
+        {/each}
+      </Table>
+    {/if}
+  </Panel>
+{/if}

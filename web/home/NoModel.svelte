@@ -1,0 +1,15 @@
+<script lang="ts">
+  import { getAll } from '../lib/api.ts';
+  import { Resource } from '../lib/resource.svelte.ts';
+  import type { ModelSummary } from '../lib/types.ts';
+  import Notice from '../ui/Notice.svelte';
+
+  const models = new Resource<ModelSummary[]>(() => '/models', { load: getAll, watch: () => null });
+</script>
+
+{#if models.value?.every((model) => !model.default)}
+  <Notice>
+    <strong>No model is in use.</strong> Searches change programs by their syntax alone, at no cost. To add one, set
+    <code>OPENAI_API_KEY</code> and <code>RAMIFY_MODEL</code>, then restart.
+  </Notice>
+{/if}

@@ -1,0 +1,74 @@
+<script lang="ts">
+  import { getAll } from '../lib/api.ts';
+  import { every } from '../lib/clock.ts';
+  import { count, NOTHING } from '../lib/format.ts';
+  import { Resource } from '../lib/resource.svelte.ts';
+  import { connection } from '../lib/stream.svelte.ts';
+  import type { ModelSummary, WorkerSummary } from '../lib/types.ts';
+  import Empty from '../ui/Empty.svelte';
+  import Heading from '../ui/Heading.svelte';
+  import Loaded from '../ui/Loaded.svelte';
+  import Meter from '../ui/Meter.svelte';
+  import Panel from '../ui/Panel.svelte';
+  import Table from '../ui/Table.svelte';
+  import When from '../ui/When.svelte';
+  import NoModel from './NoModel.svelte';
+
+  const polled = { load: getAll, watch: () => connection.visible && every(3) };
+  const workers = new Resource<WorkerSummary[]>(() => '/workers', polled);
+  const models = new Resource<ModelSummary[]>(() => '/models', polled);
+</script>
+
+<div class="stack">
+  <Heading title="Workers">
+    The machines that score programs. To add one, run <code>ramify worker</code> on it with the service's
+    <code>DATABASE_URL</code>.
+  </Heading>
+  <Panel title="Scoring" flush>
+    <Loaded resource={workers} what="the workers">
+      {#snippet children(all)}
+        {#if all.length > 0}
+          <Table
+            label="Workers"
+            columns={['Worker', 'Host', 'Runtimes', 'Threads busy', 'Evaluations', 'Last seen']}
+            numbers={['Evaluations']}
+          >
+            {#each all as worker (worker.id)}
+              <tr>
+                <th scope="row"><strong>{worker.id}</strong></th>
+                <td>{worker.host}</td>
+                <td>{worker.runtimes.join(', ')}</td>
+                <td>{worker.busy} of {worker.threads} <Meter share={worker.busy / worker.threads} /></td>
+                <td class="number">{count(worker.finished)}</td>
+                <td class="muted"><When time={worker.seenAt} /></td>
+              </tr>
+            {/each}
+          </Table>
+        {:else}
+          <Empty title="No worker is connected">Evaluations wait until one joins.</Empty>
+        {/if}
+      {/snippet}
+    </Loaded>
+  </Panel>
+  <Panel title="Models" note="The operator names them in the environment or in ramify.yaml" flush>
+    <Loaded resource={models} what="the models">
+      {#snippet children(all)}
+        <Table
+          label="Models"
+          columns={['Model', 'Used', 'Dollar budgets', 'Prompts waiting']}
+          numbers={['Prompts waiting']}
+        >
+          {#each all as model (model.name)}
+            <tr>
+              <th scope="row"><strong>{model.name}</strong></th>
+              <td>{model.default ? 'by default' : 'when a search names it'}</td>
+              <td>{model.priced ? 'yes' : 'no: it has no price'}</td>
+              <td class="number">{model.waiting || NOTHING}</td>
+            </tr>
+          {/each}
+        </Table>
+      {/snippet}
+    </Loaded>
+  </Panel>
+  <NoModel />
+</div>

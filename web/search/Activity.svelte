@@ -1,0 +1,55 @@
+<script lang="ts">
+  import { getAll } from '../lib/api.ts';
+  import { searchPath } from '../lib/links.ts';
+  import { Resource } from '../lib/resource.svelte.ts';
+  import { settingsOf } from '../lib/settings.ts';
+  import type { HistoryEntry, Search } from '../lib/types.ts';
+  import Facts from '../ui/Facts.svelte';
+  import Loaded from '../ui/Loaded.svelte';
+  import Panel from '../ui/Panel.svelte';
+  import Score from '../ui/Score.svelte';
+  import Table from '../ui/Table.svelte';
+  import When from '../ui/When.svelte';
+  import CandidateLink from './CandidateLink.svelte';
+
+  const { search, happenings }: { search: Search; happenings: number } = $props();
+  const history = new Resource<HistoryEntry[]>(() => searchPath(search.id, '/history'), {
+    load: getAll,
+    watch: () => `${happenings} ${search.best?.id}`,
+  });
+</script>
+
+{#snippet account({ type, data }: HistoryEntry)}
+  {#if type === 'champion'}
+    {#if typeof data.id === 'string'}<CandidateLink id={data.id} />{/if}
+    took the title with <Score value={typeof data.score === 'number' ? data.score : null} />
+  {:else if type === 'status'}
+    {data.status}{data.reason ? `: ${data.reason}` : ''}
+  {:else if type === 'guidance'}
+    {data.text || 'Taken back'}
+  {:else if typeof data.candidate === 'string'}
+    <CandidateLink id={data.candidate} />
+    {#if typeof data.search === 'string'}started <a href={searchPath(data.search)}>search {data.search}</a>{/if}
+  {:else}
+    {data.message ?? JSON.stringify(data)}
+  {/if}
+{/snippet}
+
+<div class="halves">
+  <Panel title="History" note="Newest first" flush>
+    <Loaded resource={history} what="the history">
+      {#snippet children(entries)}
+        <Table label="Events" columns={['When', 'Event', 'What happened']} height="70dvh">
+          {#each entries.toReversed() as entry (entry.sequence)}
+            <tr>
+              <td class="muted"><When time={entry.createdAt} /></td>
+              <td><span class="tag" class:warn={entry.type === 'warning'}>{entry.type}</span></td>
+              <td class="wrap">{@render account(entry)}</td>
+            </tr>
+          {/each}
+        </Table>
+      {/snippet}
+    </Loaded>
+  </Panel>
+  <Panel title="Settings" note="With every default filled in"><Facts facts={settingsOf(search)} /></Panel>
+</div>

@@ -1,0 +1,30 @@
+<script lang="ts">
+  import { visitor } from '../lib/session.svelte.ts';
+  import type { Search } from '../lib/types.ts';
+  import Notice from '../ui/Notice.svelte';
+  import Answer from './steering/Answer.svelte';
+
+  const { search, guidance }: { search: Search; guidance: string | null | undefined } = $props();
+  let answering = $state(false);
+</script>
+
+<div class="stack tight">
+  {#if search.reason}<Notice tone={search.fault ? 'bad' : 'plain'}>{search.reason}</Notice>{/if}
+  {#if search.notice}<Notice>{search.notice}</Notice>{/if}
+  {#if search.gap?.widening}<Notice tone="warn">{search.gap.message}</Notice>{/if}
+  {#if guidance}<Notice><span class="few-lines"><strong>Guidance:</strong> {guidance}</span></Notice>{/if}
+  {#if search.status === 'running' && search.models.includes('external') && visitor.mayAct}
+    <Notice tone="good">
+      This search takes its replies from outside.
+      {#snippet action()}<button class="button" onclick={() => (answering = true)}>Answer a prompt</button>{/snippet}
+    </Notice>
+  {/if}
+</div>
+
+{#if answering}<Answer search={search.id} onclose={() => (answering = false)} />{/if}
+
+<style>
+  div:not(:has(:global(*))) {
+    display: none;
+  }
+</style>

@@ -1,0 +1,144 @@
+<script lang="ts">
+  import { spanOf } from '../charts/axes.ts';
+  import { Dots, mark, nearest } from '../charts/dots.ts';
+  import Key from '../charts/Key.svelte';
+  import { clip, stairs, stroke, trace } from '../charts/lines.ts';
+  import Plot, { type Frame, type Pointer } from '../charts/Plot.svelte';
+  import { ranked, shader } from '../charts/shades.ts';
+  import { MEASURES } from '../lib/budget.ts';
+  import { plural } from '../lib/format.ts';
+  import { route } from '../lib/route.svelte.ts';
+  import type { PublishedFigure, ScoreFormat } from '../lib/scores.ts';
+  import { theme } from '../lib/theme.svelte.ts';
+  import type { Direction } from '../lib/types.ts';
+  import Choices from '../ui/Choices.svelte';
+  import Empty from '../ui/Empty.svelte';
+  import Panel from '../ui/Panel.svelte';
+  import type { LiveGraph, Node } from './graph.svelte.ts';
+  import NodeTip from './NodeTip.svelte';
+  import { select, selected } from './selection.ts';
+
+  interface Props {
+    graph: LiveGraph;
+    direction: Direction;
+    record: PublishedFigure | undefined;
+    format: ScoreFormat;
+  }
+
+  const { graph, direction, record, format }: Props = $props();
+  type Scored = Node & { score: number };
+  const hasScore = (node: Node | undefined): node is Scored => typeof node?.score === 'number';
+  const DASH = [5, 4];
+
+  const nodes = $derived(graph.nodes ?? []);
+  const scored = $derived(nodes.filter(hasScore));
+  const champions = $derived(graph.champions.filter(hasScore));
+  const axes = $derived([
+    'candidates',
+    'seconds',
+    ...(['tokens', 'usd'] as const).filter((axis) => nodes.slice(-100).some((node) => node[axis] > 0)),
+  ] as const);
+  const axis = $derived(route.choice('x', axes));
+  const field = $derived(axis === 'candidates' ? 'number' : axis);
+  const end = $derived.by((key = field) => nodes.reduce((most, node) => Math.max(most, node[key]), 0) || 1);
+  const whole = $derived(route.param('range') === 'all');
+
+  /** Unless asked for the whole range, leave room for what matters: the title holders and the better scores. */
+  function ySpan(from: number, to: number): [number, number] {
+    const key = field;
+    const within = (node: Node): boolean => node[key] >= from && node[key] <= to;
+    const shown = from > 0 || to < end ? scored.filter(within) : scored;
+    const scores = whole ? shown.map(({ score }) => score) : ranked(shown, direction);
+    const holders = [...champions.filter(within), ...champions.filter((node) => node[key] < from).slice(-1)];
+    const kept = whole || scores.length < 8 ? scores : scores.slice(Math.floor(scores.length * 0.3));
+    return spanOf([...kept, ...holders.map(({ score }) => score), ...(record && from === 0 ? [record.score] : [])]);
+  }
+
+  /** A score beyond the range rests on its edge, so that every score has a dot. */
+  function placer({ x, y, box }: Frame): { left: (node: Scored) => number; top: (node: Scored) => number } {
+    const key = field;
+    return {
+      left: (node) => x(node[key]),
+      top: (node) => Math.max(box.top, Math.min(box.top + box.height, y(node.score))),
+    };
+  }
+
+  function draw(frame: Frame): void {
+    const { context, box } = frame;
+    const { ramp, champion, surface, ink, muted } = theme.palette;
+    const { left, top } = placer(frame);
+    clip(frame);
+
+    const shade = shader(scored, direction, ramp.length);
+    const dots = new Dots(ramp);
+    for (const node of scored) {
+      const x = left(node);
+      if (x >= box.left && x <= box.left + box.width + 1) dots.add(x, top(node), shade(node.score));
+    }
+    dots.paint(context);
+
+    if (record) {
+      trace(frame, [
+        [0, record.score],
+        [end, record.score],
+      ]);
+      stroke(context, muted, 1, DASH);
+    }
+
+    // Results arrive out of order, and the line may not run backwards.
+    let reached = 0;
+    const steps = champions.map((node): [number, number] => [(reached = Math.max(reached, node[field])), node.score]);
+    trace(frame, stairs([...steps, ...steps.slice(-1).map(([, score]): [number, number] => [end, score])]));
+    stroke(context, champion, 2);
+    for (const node of champions)
+      mark(context, [left(node), top(node)], { radius: 3.5, fill: champion, stroke: surface });
+
+    const open = graph.at(selected() ?? -1);
+    if (hasScore(open)) mark(context, [left(open), top(open)], { radius: 6.5, stroke: ink });
+  }
+
+  function find({ x, y, frame }: Pointer): Scored | undefined {
+    const { left, top } = placer(frame);
+    const distance = (node: Scored): number => Math.hypot(left(node) - x, top(node) - y) / devicePixelRatio;
+    return nearest(champions, (node) => 3 * distance(node)) ?? nearest(scored, distance);
+  }
+</script>
+
+<Panel title="Scores" note="Drag across to zoom">
+  {#snippet tools()}
+    <Choices
+      label="Plot against"
+      choices={axes}
+      value={axis}
+      name={(x) => MEASURES[x].label}
+      onchange={(x) => route.set({ x })}
+    />
+  {/snippet}
+  {#if scored.length === 0}
+    <Empty title="No score yet">Each scored candidate will be a dot here.</Empty>
+  {:else}
+    <Plot
+      label="Chart of {plural(scored.length, 'score')}. The best so far is {format(champions.at(-1)?.score)}."
+      height={264}
+      measure={axis}
+      xSpan={[0, end]}
+      {ySpan}
+      {draw}
+      {find}
+      onpick={(node) => select(node.number)}
+    >
+      {#snippet tip(node)}<NodeTip {node} {format} />{/snippet}
+    </Plot>
+    <div class="row apart muted small">
+      <div class="row">
+        <Key colours={[theme.palette.champion]}>best so far</Key>
+        <Key colours={theme.palette.ramp}>worse to better</Key>
+        {#if record}<Key colours={[theme.palette.muted]} dash={DASH}>published</Key>{/if}
+      </div>
+      <label class="check small" title="Otherwise the worst scores rest on the chart's edge">
+        <input type="checkbox" checked={whole} onchange={() => route.set({ range: whole ? null : 'all' })} />
+        Full range
+      </label>
+    </div>
+  {/if}
+</Panel>

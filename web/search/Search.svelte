@@ -1,0 +1,19 @@
+<script lang="ts">
+  import { every } from '../lib/clock.ts';
+  import { onSearch } from '../lib/feed.svelte.ts';
+  import { searchPath } from '../lib/links.ts';
+  import { Resource } from '../lib/resource.svelte.ts';
+  import { connection } from '../lib/stream.svelte.ts';
+  import type { Search } from '../lib/types.ts';
+  import Loaded from '../ui/Loaded.svelte';
+  import Workspace from './Workspace.svelte';
+
+  const { id }: { id: string } = $props();
+  // A hidden tab has no stream. It asks now and then, so that its title still tells the status and the best score.
+  const resource = new Resource<Search>(() => searchPath(id), { watch: () => !connection.visible && every(30) });
+  onSearch((search) => search.id === id && resource.update(() => search));
+</script>
+
+<Loaded {resource} what="this search">
+  {#snippet children(search)}<Workspace {search} />{/snippet}
+</Loaded>

@@ -1,0 +1,130 @@
+<script lang="ts">
+  import { MEASURES, progressOf, secondsLeft, usesOf } from '../lib/budget.ts';
+  import { now } from '../lib/clock.ts';
+  import { compact, dollars, duration, NOTHING, percent, plural, rounded } from '../lib/format.ts';
+  import { comparable, type ScoreFormat } from '../lib/scores.ts';
+  import { connection } from '../lib/stream.svelte.ts';
+  import type { ProblemDetail, Search } from '../lib/types.ts';
+  import Distance from '../problem/Distance.svelte';
+  import Better from '../ui/Better.svelte';
+  import Gain from '../ui/Gain.svelte';
+  import Meter from '../ui/Meter.svelte';
+  import Score from '../ui/Score.svelte';
+  import { selecting } from './selection.ts';
+
+  const { search, problem, format }: { search: Search; problem: ProblemDetail | undefined; format: ScoreFormat } =
+    $props();
+  const { best, seedScore, direction } = $derived(search);
+  const running = $derived(search.status === 'running');
+
+  // Time runs on between two events, which may be minutes apart while a model thinks.
+  const heard = $derived({ usage: search.usage, at: Date.now() });
+  const silence = $derived(running && !connection.lost ? Math.floor((now() - heard.at) / 1000) : 0);
+  const usage = $derived({ ...heard.usage, seconds: heard.usage.seconds + silence });
+  const current = $derived({ budget: search.budget, usage });
+  const left = $derived(secondsLeft(current));
+
+  const rate = $derived.by(() => {
+    const perSecond = usage.seconds > 0 ? usage.candidates / usage.seconds : 0;
+    const [factor, unit] =
+      perSecond >= 1 ? [1, 'a second'] : perSecond * 60 >= 1 ? [60, 'a minute'] : [3600, 'an hour'];
+    return perSecond > 0 ? `${rounded(perSecond * factor)} candidates ${unit}` : 'No candidate yet';
+  });
+</script>
+
+<dl class="card small digits">
+  <div>
+    <dt class="row apart">Best score <Better {direction} /></dt>
+    <dd class="figure">
+      {#if best}
+        <a href={selecting(best.id)}><Score value={best.score} interval={best.interval} {format} /></a>
+      {:else}{NOTHING}{/if}
+    </dd>
+    {#if best && seedScore !== null}<dd>
+        <Gain score={best.score} over={seedScore} {direction} name="the seed" />
+      </dd>{/if}
+    {#if best && problem && comparable(problem).length > 0}<dd class="muted">
+        <Distance {problem} score={best.score} />
+      </dd>{/if}
+  </div>
+  <div>
+    <dt>Held-out score</dt>
+    <dd class="figure"><Score value={best?.testScore} {format} /></dd>
+    <dd class="muted few-lines" title={search.gap?.message}>
+      {problem?.manifest.heldOut === false ? 'This problem holds nothing out' : 'On data that the search never sees'}
+    </dd>
+  </div>
+  <div>
+    <dt>Budget used</dt>
+    <dd class="figure">{percent(progressOf(current), 1)}</dd>
+    {#each usesOf(current) as { limit, used, allowed, share } (limit)}
+      {@const { label, write } = MEASURES[limit]}
+      <dd class="use muted">
+        <span>
+          {write(used)} of {write(allowed)}
+          {limit === 'usd' || limit === 'seconds' ? '' : label.toLowerCase()}
+        </span>
+        <Meter {share} />
+      </dd>
+    {/each}
+  </div>
+  <div>
+    <dt>{running ? 'Time left' : 'Ran for'}</dt>
+    <dd class="figure">{!running ? duration(usage.seconds) : left === null ? NOTHING : duration(Math.ceil(left))}</dd>
+    <dd class="muted">{rate}</dd>
+  </div>
+  <div>
+    <dt>Spent</dt>
+    <dd class="figure">
+      {usage.usd === null && usage.calls > 0 ? `${compact(usage.tokens)} tokens` : dollars(usage.usd ?? 0)}
+    </dd>
+    <dd class="muted">
+      {#if usage.calls === 0}
+        No calls to a model
+      {:else}
+        {plural(usage.calls, 'call')} · {usage.usd === null ? 'no price known' : `${compact(usage.tokens)} tokens`}
+        {#if usage.estimatedCalls > 0}· {usage.estimatedCalls} estimated{/if}
+      {/if}
+    </dd>
+  </div>
+</dl>
+
+<style>
+  dl {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 1px;
+    overflow: hidden;
+    background: var(--line);
+
+    > div {
+      flex: 1 1 160px;
+      min-width: 0;
+      padding: 12px var(--gap);
+      background: var(--surface);
+    }
+
+    > div:first-child {
+      flex-basis: 260px;
+    }
+  }
+
+  dt {
+    color: var(--muted);
+    font-weight: 500;
+  }
+
+  .figure {
+    margin: 2px 0;
+
+    a {
+      color: inherit;
+    }
+  }
+
+  .use {
+    display: grid;
+    gap: 2px;
+    margin-bottom: 3px;
+  }
+</style>

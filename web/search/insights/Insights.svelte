@@ -1,0 +1,39 @@
+<script lang="ts">
+  import { count } from '../../lib/format.ts';
+  import type { Insights, Search } from '../../lib/types.ts';
+  import Panel from '../../ui/Panel.svelte';
+  import Status from '../../ui/Status.svelte';
+  import Table from '../../ui/Table.svelte';
+  import CandidateLink from '../CandidateLink.svelte';
+  import Grid from './Grid.svelte';
+  import Islands from './Islands.svelte';
+  import Lessons from './Lessons.svelte';
+  import Pareto from './Pareto.svelte';
+  import Yields from './Yields.svelte';
+
+  const { insights, search }: { insights: Insights; search: Search } = $props();
+  const { direction } = $derived(search);
+</script>
+
+<Yields of="operator" rows={insights.operators} />
+{#if insights.models.length > 0}<Yields of="model" rows={insights.models} />{/if}
+<div class="halves">
+  <Islands islands={insights.islands} excluded={insights.excluded} />
+  <Grid grid={insights.grid} {direction} />
+  <Pareto pareto={insights.pareto} {direction} />
+  <Lessons notes={insights.notes} />
+</div>
+{#if insights.errors.length > 0}
+  <Panel title="Errors" note="Commonest first" flush>
+    <Table label="All errors" columns={['Times', 'Outcome', 'Message', 'Example']} numbers={['Times']}>
+      {#each insights.errors as error, index (index)}
+        <tr>
+          <td class="number">{count(error.count)}</td>
+          <td><Status status={error.status} /></td>
+          <td class="wrap">{error.message}</td>
+          <td><CandidateLink id={error.example} /></td>
+        </tr>
+      {/each}
+    </Table>
+  </Panel>
+{/if}

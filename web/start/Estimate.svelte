@@ -1,0 +1,47 @@
+<script lang="ts">
+  import Messages from '../candidate/Messages.svelte';
+  import { post } from '../lib/api.ts';
+  import { compact, dollars, listed, plural } from '../lib/format.ts';
+  import { Resource } from '../lib/resource.svelte.ts';
+  import { sleep } from '../lib/stream.svelte.ts';
+  import type { Preview, SearchRequest } from '../lib/types.ts';
+
+  const { request }: { request: SearchRequest } = $props();
+
+  const preview = new Resource<Preview>(() => JSON.stringify(request), {
+    async load(body, signal) {
+      // Wait for a pause in the typing.
+      await sleep(300);
+      signal.throwIfAborted();
+      return post('/previews', JSON.parse(body));
+    },
+  });
+
+  function amountsOf({ calls, tokens, usd }: Preview): string[] {
+    return [
+      ...(calls === null ? [] : [plural(calls, 'call')]),
+      ...(tokens === null ? [] : [`${compact(tokens)} tokens`]),
+      ...(usd === null ? [] : [dollars(usd)]),
+    ];
+  }
+</script>
+
+<div class="stack tight" aria-live="polite">
+  {#if preview.error}
+    <p class="bad small">{preview.error}</p>
+  {:else if !preview.value}
+    <p class="muted small">Estimating the cost…</p>
+  {:else}
+    {@const amounts = amountsOf(preview.value)}
+    <p class="small">
+      {#if amounts.length > 0}<strong>Expect about {listed(amounts)}.</strong>{/if}
+      <span class="muted">{preview.value.basis}</span>
+    </p>
+    {#if preview.value.messages.length > 0}
+      <details>
+        <summary>The first prompt ({plural(preview.value.inputTokens, 'token')})</summary>
+        <Messages messages={preview.value.messages} />
+      </details>
+    {/if}
+  {/if}
+</div>

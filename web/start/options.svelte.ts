@@ -1,0 +1,44 @@
+import { getAll } from '../lib/api.ts';
+import { Resource } from '../lib/resource.svelte.ts';
+import type { Budget, ModelSummary, ProblemDetail, StrategySummary } from '../lib/types.ts';
+
+/** What the service offers a new search, and which models the user has ticked. */
+export class Offer {
+  readonly strategies = new Resource<StrategySummary[]>(() => '/strategies', { load: getAll });
+  readonly models = new Resource<ModelSummary[]>(() => '/models', { load: getAll });
+  #ticked = $state.raw<string[]>();
+  readonly chosen = $derived(
+    (this.models.value ?? [])
+      .filter((model) => this.#ticked?.includes(model.name) ?? model.default)
+      .map(({ name }) => name),
+  );
+  readonly ready = $derived(Boolean(this.strategies.value && this.models.value));
+  readonly error = $derived(this.strategies.error ?? this.models.error);
+
+  constructor(ticked?: string[]) {
+    this.#ticked = ticked;
+  }
+
+  toggle(model: string): void {
+    this.#ticked = this.chosen.includes(model) ? this.chosen.filter((name) => name !== model) : [...this.chosen, model];
+  }
+
+  lacksModelFor(strategy: StrategySummary): boolean {
+    return strategy.needsModel && this.chosen.length === 0;
+  }
+}
+
+/** Modest where candidates cost money, and roomy where they are free. */
+export function firstBudget(problem: ProblemDetail, offer: Offer): Budget {
+  return { candidates: problem.manifest.search.candidates ?? (offer.chosen.length > 0 ? 100 : 2000) };
+}
+
+/** Makes a repeat of the same request harmless, should the first answer get lost. */
+export function idempotency(): (request: object) => HeadersInit {
+  let last = { body: '', key: '' };
+  return (request) => {
+    const body = JSON.stringify(request);
+    if (body !== last.body) last = { body, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
+    return { 'idempotency-key': last.key };
+  };
+}

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import { attempt } from '../lib/actions.svelte.ts';
+  import IconButton from './IconButton.svelte';
+
+  const { text, what }: { text: string; what: string } = $props();
+  let copied = $state(false);
+
+  async function copy(): Promise<void> {
+    if (isSecureContext) await navigator.clipboard.writeText(text);
+    else copyByCommand();
+    copied = true;
+    setTimeout(() => (copied = false), 1500);
+  }
+
+  /** A page served over plain HTTP to another machine has no clipboard API. */
+  function copyByCommand(): void {
+    const fill = (event: ClipboardEvent): void => {
+      event.clipboardData?.setData('text/plain', text);
+      event.preventDefault();
+    };
+    document.addEventListener('copy', fill);
+    const done = document.execCommand('copy');
+    document.removeEventListener('copy', fill);
+    if (!done) throw new Error('The browser refused to copy. Select the text and copy it by hand.');
+  }
+</script>
+
+<IconButton icon={copied ? 'check' : 'copy'} label={copied ? 'Copied' : `Copy ${what}`} onclick={() => attempt(copy)} />
