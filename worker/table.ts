@@ -39,12 +39,15 @@ function isNumber(cell = ''): boolean {
   return (numberOf(cell, '.') ?? numberOf(cell, ',')) !== undefined;
 }
 
-/** A line of units or of dashes, or the header again, as where files were joined. */
+/** A line of dashes, or the header again, as where files were joined. */
 function isDecoration({ cells }: Line, header: Line): boolean {
   return (
-    cells.every((cell) => /^(-*|:?-{3,}:?|\[\D*\]|\(\D*\))$/.test(cell)) ||
-    header.cells.every((name, column) => cells[column] === name)
+    cells.every((cell) => /^(-*|:?-{3,}:?)$/.test(cell)) || header.cells.every((name, column) => cells[column] === name)
   );
+}
+
+function holdsUnits({ cells }: Line): boolean {
+  return cells.every((cell) => /^(-?|\[\D*\]|\(\D*\))$/.test(cell));
 }
 
 function fault(path: string, line: Line, message: string): Error {
@@ -111,7 +114,7 @@ function headerOf(lines: Line[], path: string): Line | undefined {
       throw fault(path, line, `"${line.cells.find(Boolean)}" is a number, not a column's name. ${cure}`);
     }
     const next = wide[index + 1];
-    if (!next || !namesColumns(next) || isDecoration(next, line)) return line;
+    if (!next || !namesColumns(next) || isDecoration(next, line) || holdsUnits(next)) return line;
     if (filled(next) > filled(line) || next.number > line.number + 1 || line.cells[0]?.startsWith('#')) continue;
     const shown = clip(next.cells.join(', '), 80);
     throw fault(path, next, `"${shown}" looks like a second header. Keep one line of column names above the data.`);
@@ -170,6 +173,7 @@ function rowsOf(lines: Line[], delimiter: string, path: string): Row[] {
   const header = headerOf(lines, path);
   if (!header) return [];
   const body = lines.filter((line) => line.number > header.number && !isDecoration(line, header));
+  if (body[0] && holdsUnits(body[0]) && body[1]?.cells.some(isNumber)) body.shift();
   const columns = [...columnsOf(header, body, path)].map(([index, name]) => {
     const cells = holdsNumbers(body, index) ? body.map(({ cells }) => cells[index] ?? '') : [];
     return { index, name, cells, isNumeric: cells.length > 0, mark: markOf(cells) };
@@ -197,7 +201,7 @@ export function readTable(text: string, path: string): Row[] {
   const plain = text
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
-    .replace(/^```\w*$/gm, '');
+    .replace(/^```\w*(?=\n)|\n```\n*$/g, '');
   const [declaration = '', declared] = /^"?sep=(.)"?.*/i.exec(plain) ?? [];
   const content = plain.slice(declaration.length);
   const delimiter = declared ?? delimiterOf(content);

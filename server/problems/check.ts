@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Job, Result, Scorer } from '../../worker/job.ts';
+import { withCure } from '../../worker/process/packages.ts';
 import { deviation } from '../../worker/statistics.ts';
 import { clip } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
@@ -16,30 +17,17 @@ const BUDGET_SECONDS = 20;
 const FRESH_SEEDS = 4;
 const LANE = 'check';
 
-/** Packages whose name is not the one that is imported. */
-const PACKAGES = new Map([
-  ['cv2', 'opencv-python'],
-  ['PIL', 'pillow'],
-  ['sklearn', 'scikit-learn'],
-  ['skimage', 'scikit-image'],
-  ['yaml', 'pyyaml'],
-]);
-
-/** Looks in the feedback and the logs too, since many evaluators catch every error and report a score of 0. */
-function missingPackage({ error, feedback, logs }: Result): string | undefined {
-  const name = /No module named \\?'(\w+)/.exec([error, feedback, logs].join('\n'))?.[1];
-  if (name === undefined) return undefined;
-  return (
-    `The Python package "${name}" is missing. Install it where programs are scored ` +
-    `(python3 -m pip install ${PACKAGES.get(name) ?? name}), or set RAMIFY_PYTHON to an interpreter that has it.`
-  );
+/** The runtime names the imports that it can see. Many evaluators catch the others' errors, and only print them. */
+function missingPackage({ feedback, logs }: Result): string | undefined {
+  const complaint = /No module named '[\w.]+'/.exec(`${feedback}\n${logs}`)?.[0];
+  return complaint && withCure(complaint);
 }
 
-function cureFor(result: Result): string {
-  if (result.status === 'timeout') return 'Raise limits.seconds in problem.yaml, or make it faster.';
-  if (result.status === 'out-of-memory') return 'Raise limits.memoryMb in problem.yaml, or make it use less.';
-  if (result.status === 'invalid') return 'A search needs a valid start: mend the seed, or the rule that it breaks.';
-  return missingPackage(result) ?? '';
+function cureFor(status: Result['status']): string {
+  if (status === 'timeout') return 'Raise limits.seconds in problem.yaml, or make it faster.';
+  if (status === 'out-of-memory') return 'Raise limits.memoryMb in problem.yaml, or make it use less.';
+  if (status === 'invalid') return 'A search needs a valid start: mend the seed, or the rule that it breaks.';
+  return '';
 }
 
 async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overrides?: JobOverrides): Promise<Scored> {
@@ -49,7 +37,7 @@ async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overri
   if (lack) throw new Refusal(`The seed scores 0${where}. ${lack}`);
   if (score !== null) return { ...result, score };
   const verdict = status === 'invalid' ? 'is invalid' : 'does not score';
-  throw new Refusal(`The seed ${verdict}${where}: ${clip(error ?? status, 2000)}\n${cureFor(result)}`.trimEnd());
+  throw new Refusal(`The seed ${verdict}${where}: ${clip(error ?? status, 2000)}\n${cureFor(status)}`.trimEnd());
 }
 
 /** A degenerate answer may send an evaluator into an endless loop, so a probe gets a few times what the seed needs. */
@@ -116,7 +104,8 @@ function* caveats(problem: Problem, { seed, fresh, probes }: Measurements, budge
   const planned = plannedProbes(problem);
   const lack = missingPackage(seed);
   if (lack) yield warning(`The seed scores, but an import failed on the way. ${lack}`);
-  if (planned.length === 0) yield note('No degenerate programs were tried: they need a seed in JavaScript or Python.');
+  if (planned.length === 0)
+    yield note('No degenerate programs were tried: they are made only from TypeScript, JavaScript and Python.');
   const control = probes.get('unchanged');
   if (control?.score === null)
     yield note(`The probes say little, as the seed fails once it is wrapped: ${clip(control.error ?? '', 300)}`);

@@ -103,13 +103,13 @@ function furtherSeeds(folder: Folder, seed: Program, manifest: Manifest, notes: 
 }
 
 function promptsOf(folder: Folder): Record<string, string> {
-  const paths = matching(folder, /^prompts\/[^/]+$/);
-  for (const path of paths)
-    sole(
-      paths.filter((other) => stemOf(other) === stemOf(path)),
-      'prompt',
-    );
-  return Object.fromEntries(paths.map((path) => [stemOf(path), textOf(folder, path)]));
+  const prompts = new Map<string, string>();
+  for (const path of matching(folder, /^prompts\/[^/]+$/)) {
+    const name = stemOf(path);
+    if (prompts.has(name)) throw new Refusal(`The prompt "${name}" is ambiguous: prompts/ has it twice. Keep one.`);
+    prompts.set(name, textOf(folder, path));
+  }
+  return Object.fromEntries(prompts);
 }
 
 function referencesOf(folder: Folder, notes: string[]): Record<string, string> {

@@ -144,6 +144,17 @@ describe.skipIf(lacks('bubblewrap', findProgram('bwrap')))('in Python', () => {
     await expect(checkFiles(files)).rejects.toThrow(/seed.py:2.*absent_package.*RAMIFY_PYTHON/s);
   });
 
+  it("sees through another tool's evaluator that turns a missing package into a score of 0", async () => {
+    const evaluator = `def evaluate(path):
+    try:
+        __import__("absent_package")
+    except Exception as error:
+        print(error)
+    return {"combined_score": 0.0}`;
+    const problem = readProblem({ 'initial_program.py': '', 'evaluator.py': evaluator });
+    await expect(checkProblem(problem, processes)).rejects.toThrow(/absent_package is not installed/);
+  });
+
   it('finds a score that is not repeatable', async () => {
     const evaluator = 'import os\ndef evaluate(program, context):\n    return int(os.urandom(4).hex(), 16)';
     const report = await checkFiles({ 'seed.py': '', 'evaluate.py': evaluator }, 'noisy: false', 0);

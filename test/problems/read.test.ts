@@ -128,6 +128,7 @@ describe('refusals', () => {
     [{ ...SAMPLE, 'seed.js': '' }, /ambiguous: there are seed.js and seed.ts/],
     [{ ...SAMPLE, 'problem.json': '{}' }, /ambiguous: there are problem.json and problem.yaml/],
     [{ ...noSeed, 'seed/a.ts': '', 'seed/b.ts': '' }, /seed\/ has no entry file/],
+    [{ ...SAMPLE, 'prompts/a.md': '', 'prompts/a.txt': '' }, /prompt "a" is ambiguous/],
     [{ ...noSeed, 'seed.py': '' }, /evaluate.ts cannot call seed.py/],
     [withSettings('build: { command: make }'), /"build" in problem.yaml needs a Python evaluator/],
     [{ ...noSeed, 'seed/index.ts': '\n\nlet = = 1' }, /^seed\/index.ts:3: /],

@@ -29,6 +29,8 @@ describe('readTable', () => {
   it.each([
     ['', []],
     ['x,y\n', []],
+    ['in,out\n[],[]', [{ in: '[]', out: '[]' }]],
+    ['code\n"a\n```\nb"', [{ code: 'a\n```\nb' }]],
     ['x\n1,5\n2\n', [{ x: 1.5 }, { x: 2 }]],
     [
       'x,y\n1.234,NA\n,2',

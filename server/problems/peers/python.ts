@@ -12,6 +12,9 @@ export interface Binding {
   value: unknown;
 }
 
+/** As long as a description may be. It also stops a script that doubles a text again and again. */
+const LONGEST_TEXT = 100_000;
+
 const ESCAPES: Record<string, string> = { '\n': '', n: '\n', t: '\t', r: '', '\\': '\\', '"': '"', "'": "'" };
 
 /** Calls that leave text much as it is. */
@@ -30,7 +33,7 @@ function stringOf(literal: string, variables: ReadonlyMap<string, unknown>): str
     code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? whole);
   const text = /r/i.test(prefix) ? body : body.replace(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|.)/gs, unescape);
   if (!/f/i.test(prefix)) return text;
-  let room: number = PROBLEM_LIMITS.yamlBytes;
+  let room = LONGEST_TEXT;
   return text.replace(/\{\{|\}\}|\{(\w+)\}/g, (whole, name?: string) => {
     if (name === undefined) return whole.slice(1);
     const value = variables.get(name);
@@ -41,7 +44,7 @@ function stringOf(literal: string, variables: ReadonlyMap<string, unknown>): str
 /** Text with the parts that are only known at run time left out. */
 function joined(parts: unknown[]): string | undefined {
   const texts = parts.filter((part) => typeof part === 'string');
-  return texts.length > 0 ? texts.join('').slice(0, PROBLEM_LIMITS.yamlBytes) : undefined;
+  return texts.length > 0 ? texts.join('').slice(0, LONGEST_TEXT) : undefined;
 }
 
 export class Script {
