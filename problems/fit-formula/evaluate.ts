@@ -79,9 +79,9 @@ function biasBy(column: string, points: Predicted[]): string {
 
 /** Prediction against truth. A perfect formula puts every dot on the diagonal. */
 function draw(fitted: Predicted[], heldOut: Predicted[]): string {
-  const truths = [...fitted, ...heldOut].map(({ y }) => y).sort((a, b) => a - b);
-  const [low, high] = [truths[0]!, truths.at(-1)!];
-  const along = (value: number): number => Math.min(1.05, Math.max(-0.05, (value - low) / (high - low || 1))) * 320;
+  const values = [...fitted, ...heldOut].flatMap(({ y, prediction }) => [y, prediction]).sort((a, b) => a - b);
+  const [low, high] = [values[0]!, values.at(-1)!];
+  const along = (value: number): number => (320 * (value - low)) / (high - low || 1);
   const dots = (points: Predicted[], colour: string): string =>
     points
       .filter((_, index) => index % Math.ceil(points.length / MOST_DOTS) === 0)

@@ -43,6 +43,15 @@ describe('faster-function', async () => {
     expect(await answering('clashes', expression)).toMatchObject(invalid(/^clashes\(/));
   });
 
+  test('work put off until the answer is read, after the clock has stopped, earns no score', async () => {
+    const lazy = `args[0].length < 1000 ? good() : ((answer, { get }) => {
+      Object.defineProperty(answer, 0, { get: () => good().map((n, index) => (index ? (answer[index] = n) : n))[0] });
+      Map.prototype.get = (key) => ((Map.prototype.get = get), key);
+      return answer;
+    })(args[0].map(() => 0), Map.prototype)`;
+    expect(await answering('clashes', lazy)).toMatchObject({ score: null });
+  });
+
   test('shrinks the strings, numbers and objects of a user’s own function', () => {
     const fails = ([text, { n }]) => text.includes('x') && n > 37;
     expect(shrink(['a😀xyz', { n: 1000.5, rest: [1, 2] }], fails)).toEqual(['x', { n: 38, rest: [] }]);

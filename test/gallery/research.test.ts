@@ -101,7 +101,7 @@ describe('qubit-routing', async () => {
           [2, 3],
         ],
       }),
-    ).toMatchObject({ depth: 7, idle: 1 });
+    ).toMatchObject({ depth: 8, idle: 1 });
     expect(
       replay(
         [

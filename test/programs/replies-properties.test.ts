@@ -1,7 +1,9 @@
 import { structuredPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frameOf } from '../../server/programs/blocks.ts';
+import { builtinFiles, builtinNames } from '../../server/problems/builtin.ts';
+import { readProblem } from '../../server/problems/read.ts';
+import { blocksOf, frameOf } from '../../server/programs/blocks.ts';
 import { fingerprint } from '../../server/programs/fingerprint.ts';
 import { readReply } from '../../server/programs/replies/read.ts';
 import { CAUSES } from '../../server/programs/replies/unusable.ts';
@@ -139,4 +141,17 @@ test.each([' ', 'a', '(', '"\\', '/[', '=======\n', '<think>', START, BODY])('a 
     const reading = readReply(answer, PARENT);
     expect('program' in reading ? fingerprint(reading.program) : reading.unusable).toMatch(/^[^]{20,5000}$/);
   }
+});
+
+test.each(builtinNames())('the seed of %s comes back the same, however it is sent', async (name) => {
+  const { seed } = readProblem(await builtinFiles(name));
+  const code = seed.files[seed.entry];
+  const bodies = blocksOf(code).map(({ start, end }) => code.slice(start, end));
+  for (const sent of [code, code.replace(/^.*EVOLVE-BLOCK.*\n/gm, ''), bodies.join('')]) {
+    expect(fingerprint(readReply(fence(sent), seed).program)).toBe(fingerprint(seed));
+    const changed = readReply(fence(sent.replaceAll('return ', 'return +')), seed).program;
+    expect(fingerprint(changed)).not.toBe(fingerprint(seed));
+    expect(changed.files[seed.entry].replaceAll('return +', 'return ').split(/\s+/)).toEqual(code.split(/\s+/));
+  }
+  expect(readReply(fence(code), seed).program).toEqual(seed);
 });
