@@ -96,11 +96,30 @@ describe('one budget covers the whole evaluation', () => {
       'program.f(context.callback(() => { for (const end = Date.now() + 5; Date.now() < end; ); }));',
       'program',
     ],
+    ['endless instant calls', '', 'for (;;) try { program.f(); } catch {}', 'program'],
+    ['a loop in a late call', 'while (ask > 999);', 'for (let n = 0; ; n++) try { program.f(n); } catch {}', 'program'],
+    [
+      'a loop after many queries',
+      'for (let n = 0; n < 99; n++) ask(); for (;;);',
+      'program.f(context.callback(() => 1));',
+      'program',
+    ],
+    [
+      'a loop in a late reference',
+      'while (ask);',
+      'for (let n = 0; n < 99; n++) program.f(); context.reference().f(1);',
+      'evaluator',
+    ],
     ['a loop in the evaluator', '', 'for (;;);', 'evaluator'],
     ['a loop in a callback', 'ask();', 'program.f(context.callback(() => { for (;;); }));', 'evaluator'],
   ])('%s', async (_, body, evaluation, blame) => {
     const evaluator = `export function evaluate(program, context) { ${evaluation} }`;
-    expect(await bad(body, evaluator, { seconds: 1 })).toMatchObject({ status: 'timeout', blame });
+    // Logs are lost with a process, so these show that the evaluation stopped without the supervisor.
+    expect(await bad(body, `console.log('kept'); ${evaluator}`, { seconds: 1 })).toMatchObject({
+      status: 'timeout',
+      blame,
+      logs: 'kept\n',
+    });
   });
 
   test('a timeout names the line, and keeps the logs', async () => {

@@ -4,8 +4,11 @@ import { messageOf } from '../text.ts';
 
 const CURE = 'Start Ramify through `npm start` or the `ramify` command, or run its scripts/addon.js, to build it.';
 
+let loaded: typeof IsolatedVm | undefined;
+
 /** isolated-vm for this version of Node. Throws unless it loads and has the fix that docs/sandbox.md describes. */
 export function loadAddon(): typeof IsolatedVm {
+  if (loaded) return loaded;
   const name = Number.parseInt(process.versions.node) < 22 ? 'isolated-vm' : 'isolated-vm-6';
   let addon: typeof IsolatedVm;
   try {
@@ -15,7 +18,7 @@ export function loadAddon(): typeof IsolatedVm {
     throw new Error(`The addon ${name} does not load (${cause}). ${CURE}`, { cause: error });
   }
   if (runsGettersInCopies(addon)) throw new Error(`The addon ${name} was built without its security fix. ${CURE}`);
-  return addon;
+  return (loaded = addon);
 }
 
 function runsGettersInCopies({ Isolate }: typeof IsolatedVm): boolean {

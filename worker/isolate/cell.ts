@@ -11,7 +11,7 @@ const WEAR = { evaluations: 500, bytes: 32 * 2 ** 20 };
 
 /** An isolate that can be used again. Each use gets a new context, so only compiled code is carried over. */
 export class Cell {
-  readonly #isolate: Isolate;
+  readonly isolate: Isolate;
   readonly #glue: Script;
   readonly #scripts = new Map<Bundle, Script>();
   readonly #handles: { release(): void }[] = [];
@@ -22,25 +22,25 @@ export class Cell {
     glue: string,
     readonly memoryMb: number,
   ) {
-    this.#isolate = new ivm.Isolate({ memoryLimit: Math.max(8, memoryMb) });
-    this.#glue = this.#isolate.compileScriptSync(glue, { filename: 'sandbox' });
+    this.isolate = new ivm.Isolate({ memoryLimit: Math.max(8, memoryMb) });
+    this.#glue = this.isolate.compileScriptSync(glue, { filename: 'sandbox' });
   }
 
   /** isolated-vm disposes of an isolate that passes its memory limit. */
   get isDisposed(): boolean {
-    return this.#isolate.isDisposed;
+    return this.isolate.isDisposed;
   }
 
   /** The time spent in this isolate during the present evaluation. */
   get milliseconds(): number {
-    return Number(this.#isolate.cpuTime - this.#spentBefore) / 1e6;
+    return Number(this.isolate.cpuTime - this.#spentBefore) / 1e6;
   }
 
   /** Throws a `CompileError` for what V8 refuses although oxc did not. */
   compile(bundle: Bundle): Script {
     try {
       const script =
-        this.#scripts.get(bundle) ?? this.#isolate.compileScriptSync(bundle.code, { filename: BUNDLE_NAME });
+        this.#scripts.get(bundle) ?? this.isolate.compileScriptSync(bundle.code, { filename: BUNDLE_NAME });
       this.#scripts.set(bundle, script);
       return script;
     } catch (error) {
@@ -54,7 +54,7 @@ export class Cell {
   /** Starts the glue in a new context, with the bundle, a copy of `setup`, and `links`. No user code runs yet. */
   open<Entry>(bundle: Bundle, setup: object, ...links: unknown[]): Reference<Entry> {
     const script = this.compile(bundle);
-    const context = this.hold(this.#isolate.createContextSync());
+    const context = this.hold(this.isolate.createContextSync());
     const start = this.hold(this.#glue.runSync(context, { reference: true }));
     const modules = this.hold(script.runSync(context, { reference: true }));
     const copy = new ivm.ExternalCopy(setup).copyInto({ release: true });
@@ -76,15 +76,15 @@ export class Cell {
       for (const script of this.#scripts.values()) script.release();
       this.#scripts.clear();
     }
-    const heap = this.#isolate.getHeapStatisticsSync();
-    this.#spentBefore = this.#isolate.cpuTime;
+    const heap = this.isolate.getHeapStatisticsSync();
+    this.#spentBefore = this.isolate.cpuTime;
     const bytes = heap.used_heap_size + heap.externally_allocated_size;
     return ++this.#evaluations < WEAR.evaluations && bytes < WEAR.bytes;
   }
 
   /** Also stops any code that is running in it. */
   dispose(): void {
-    if (!this.isDisposed) this.#isolate.dispose();
+    if (!this.isDisposed) this.isolate.dispose();
   }
 }
 

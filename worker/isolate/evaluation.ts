@@ -11,6 +11,7 @@ import { checkJson, CompileError } from './compile.ts';
 import type { Entry } from './inside/evaluator.ts';
 import type { Serve } from './inside/program.ts';
 import {
+  CALLS_WITH_TIMER,
   type EvaluatorHost,
   type EvaluatorSetup,
   LOG_LIMIT,
@@ -25,11 +26,17 @@ import {
 } from './inside/protocol.ts';
 import { limitFailure, type Task } from './messages.ts';
 import { keyOf, type PreparedHarness } from './prepared.ts';
+import { Watchdog } from './watchdog.ts';
 
 export type Side = Role | 'evaluator';
 
 /** The share of the time limit that makes a timeout the program's fault, by whether its code was the last to run. */
 const GUILTY_SHARE = { running: 0.05, waiting: 0.5 };
+
+/** The watchdog lets a timer go first, since a timer knows the line. */
+const WATCHDOG_DELAY = 50;
+
+const watchdog = new Watchdog();
 
 /** The host's side of one evaluation. It runs synchronously, from start to end. */
 export class Evaluation {
@@ -41,6 +48,8 @@ export class Evaluation {
   #deadline = Infinity;
   /** Time spent answering the program's callbacks. */
   #queryMilliseconds = 0;
+  #queries = 0;
+  #isWatched = false;
   #program?: Bundle;
   #entry?: Reference<Entry>;
   #failure?: Failure;
@@ -59,6 +68,8 @@ export class Evaluation {
       // Anything thrown before the evaluator has started, other than a fault that we know, is a fault of ours.
       if (!this.#entry && !this.#failure) throw error;
       this.#abort('evaluator', flattened(error));
+    } finally {
+      watchdog.rest();
     }
     const ending = this.#failure ? { failure: this.#failure } : { returned };
     return { ...ending, logs: this.#logs, trace: this.#trace };
@@ -88,7 +99,7 @@ export class Evaluation {
   }
 
   #enter(query: Parameters<Entry>): unknown {
-    const timeout = Math.max(1, this.#deadline - Date.now());
+    const timeout = this.#queries < CALLS_WITH_TIMER ? Math.max(1, this.#deadline - Date.now()) : undefined;
     return this.#entry?.applySync(undefined, query, { timeout, arguments: { copy: true }, result: { copy: true } });
   }
 
@@ -101,9 +112,19 @@ export class Evaluation {
       read: (kind, path) => this.harness.read(kind, path),
       describe: (role, thrown) => this.#bundle(role).describe(thrown),
       abort: (side, thrown) => this.#abort(side, thrown),
+      watch: () => this.#watch(),
       fingerprint: (args) => createHash('sha256').update(serialize(args)).digest('base64'),
       summarise,
     };
+  }
+
+  #watch(): void {
+    this.#isWatched = true;
+    const cells = [this.#cells.get('program'), this.#cells.get('reference')];
+    watchdog.watch(
+      cells.flatMap((cell) => cell?.isolate ?? []),
+      this.#deadline + WATCHDOG_DELAY,
+    );
   }
 
   #open(role: Role): Reference<Serve> {
@@ -114,6 +135,7 @@ export class Evaluation {
     const log = (text: string): void => this.#log(role, text);
     const query = (callback: number, args: unknown[]): Reply => this.#query(role, callback, args);
     this.#compile(role);
+    if (this.#isWatched) this.#watch();
     return this.#aborting(role, () => this.#cell(role).open(this.#bundle(role), setup, log, query));
   }
 
@@ -121,6 +143,7 @@ export class Evaluation {
     const asked = Date.now();
     // The program's timer stands still while the evaluator answers.
     if (asked > this.#deadline) return void this.#abort(role, { message: TIMED_OUT, stack: '' });
+    if (++this.#queries === CALLS_WITH_TIMER) this.#watch();
     const reply = this.#aborting('evaluator', () => this.#enter([callback, args]));
     if (role === 'program') this.#queryMilliseconds += Date.now() - asked;
     return reply as Reply;
@@ -174,18 +197,27 @@ export class Evaluation {
 
   #failureOf(side: Side, thrown: Thrown): Failure {
     const { order, turn } = this.task;
-    const { limits } = order;
-    if ([...this.#cells.values()].some((cell) => cell.isDisposed) || thrown.message.endsWith(NO_MEMORY)) {
-      // An answer too large for the evaluator to receive is the program's doing.
-      const guilty = side === 'program' || turn[0] === Turn.program;
-      return limitFailure('out-of-memory', guilty ? 'program' : 'evaluator', limits);
-    }
-    if (thrown.message !== TIMED_OUT) return errorOf(side, this.#bundle(side).describe(thrown));
-    const share = (this.#cell('program').milliseconds + this.#queryMilliseconds) / (limits.seconds * 1000);
-    const blame = share >= GUILTY_SHARE[side === 'program' ? 'running' : 'waiting'] ? 'program' : 'evaluator';
+    const isLost = [...this.#cells.values()].some((cell) => cell.isDisposed);
+    if (thrown.message === TIMED_OUT || (isLost && Date.now() > this.#deadline)) return this.#timeout(side, thrown);
+    if (!isLost && !thrown.message.endsWith(NO_MEMORY)) return errorOf(side, this.#bundle(side).describe(thrown));
+    // An answer too large for the evaluator to receive is the program's doing.
+    const isGuilty = side === 'program' || turn[0] === Turn.program;
+    return limitFailure('out-of-memory', isGuilty ? 'program' : 'evaluator', order.limits);
+  }
+
+  #timeout(side: Side, { stack }: Thrown): Failure {
+    const { limits } = this.task.order;
+    const cell = this.#cell('program');
+    const isRunning = side === 'program';
+    // An isolate that the watchdog has disposed of can no longer say how long it ran.
+    const share = cell.isDisposed
+      ? Number(isRunning)
+      : (cell.milliseconds + this.#queryMilliseconds) / (limits.seconds * 1000);
+    const blame = share >= GUILTY_SHARE[isRunning ? 'running' : 'waiting'] ? 'program' : 'evaluator';
     const failure = limitFailure('timeout', blame, limits);
-    if (side !== blame) return failure;
-    return { ...failure, message: this.#bundle(side).describe({ ...thrown, message: failure.message }) };
+    return side === blame
+      ? { ...failure, message: this.#bundle(side).describe({ message: failure.message, stack }) }
+      : failure;
   }
 }
 

@@ -41,7 +41,7 @@ export function startEvaluator(
   const callbacks: ((args: unknown[]) => unknown)[] = [];
   const markers = new Map<object, object>();
   const blame = new Blame();
-  const boundary: Boundary = { host, blame, deadline, turn, markerOf: (value) => markers.get(value) };
+  const boundary: Boundary = { host, blame, calls: 0, deadline, turn, markerOf: (value) => markers.get(value) };
 
   // Handles are kept in closures: code that has replaced a built-in could take them out of a collection.
   let releaseAll = (): void => open.release();

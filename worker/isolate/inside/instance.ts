@@ -2,6 +2,7 @@ import type { Reference } from 'isolated-vm';
 import { type Blame, InstanceError } from './blame.ts';
 import type { Serve } from './program.ts';
 import {
+  CALLS_WITH_TIMER,
   type EvaluatorHost,
   type EvaluatorSetup,
   type Export,
@@ -21,6 +22,7 @@ const { now } = Date;
 export interface Boundary extends Pick<EvaluatorSetup, 'deadline' | 'turn'> {
   host: EvaluatorHost;
   blame: Blame;
+  calls: number;
   /** The stand-in that crosses in place of a callback, if the value is one. */
   markerOf(value: object): object | undefined;
 }
@@ -34,7 +36,11 @@ export class Instance {
   readonly #serve: Reference<Serve>;
   readonly #role: Role;
   readonly #boundary: Boundary;
-  readonly #options = { timeout: 0, arguments: undefined as typeof COPY | undefined, result: COPY };
+  readonly #options = {
+    timeout: undefined as number | undefined,
+    arguments: undefined as typeof COPY | undefined,
+    result: COPY,
+  };
   readonly #exports: Export[];
 
   constructor(serve: Reference<Serve>, role: Role, boundary: Boundary) {
@@ -117,12 +123,9 @@ export class Instance {
   }
 
   #cross(request: Parameters<Serve>, copyArguments?: typeof COPY): unknown {
-    const { deadline, turn, blame } = this.#boundary;
+    const { turn, blame } = this.#boundary;
     blame.noteProgress();
-    // The evaluator's own timer stands still during the call, so each call is given what is left of the whole budget.
-    const timeout = deadline - now();
-    if (timeout <= 0) this.#fail({ message: TIMED_OUT, stack: '' }, true);
-    this.#options.timeout = timeout;
+    this.#options.timeout = this.#timeout();
     this.#options.arguments = copyArguments;
     let reply: Reply;
     turn[0] = this.#role === 'program' ? Turn.program : Turn.evaluator;
@@ -139,6 +142,15 @@ export class Instance {
       (part) => typeof part === 'string',
     );
     return this.#fail({ message, stack }, message.endsWith(NO_MEMORY));
+  }
+
+  /** The evaluator's own timer stands still during a call, so the call is given what is left of the budget. */
+  #timeout(): number | undefined {
+    const calls = this.#boundary.calls++;
+    if (calls === CALLS_WITH_TIMER) this.#boundary.host.watch();
+    if (calls >= CALLS_WITH_TIMER) return undefined;
+    const left = this.#boundary.deadline - now();
+    return left > 0 ? left : this.#fail({ message: TIMED_OUT, stack: '' }, true);
   }
 
   #fail(thrown: Thrown, fatal: boolean): never {

@@ -44,6 +44,12 @@ export const Turn = { program: 0, evaluator: 1 } as const;
 
 export const LOG_LIMIT = 7_500;
 
+/**
+ * How many calls of an evaluation get a timer of their own, which can tell the line where time ran out. The host's
+ * watchdog covers the rest, since isolated-vm keeps each timer in memory until it is due.
+ */
+export const CALLS_WITH_TIMER = 16;
+
 export type ModuleBody = (...bindings: unknown[]) => () => void;
 
 /** What a bundle's script evaluates to: each module, with the paths that its imports resolve to. The entry is first. */
@@ -81,6 +87,8 @@ export interface EvaluatorHost {
   describe(role: Role, thrown: Thrown): string;
   /** Ends the evaluation there and then, so that nobody can catch the fault. */
   abort(role: Role | 'evaluator', thrown: Thrown): void;
+  /** From now on, calls of the program carry no timer. */
+  watch(): void;
   fingerprint(args: unknown): string;
   summarise(milliseconds: number[], referenceMilliseconds: number[]): Timing;
 }
