@@ -7,6 +7,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  realpathSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -211,7 +212,11 @@ describe.skipIf(skipped)('the runtime', () => {
   test('uses an environment in a private folder, and shows nothing else of that folder', async () => {
     const home = folder('home', 0o700);
     execFileSync(python, ['-m', 'venv', '--without-pip', join(home, 'project')]);
-    const own = join(home, 'project/bin/python');
+    // Version managers put a link of their own between an environment and the interpreter.
+    const [own, link] = [join(home, 'project/bin/python'), join(home, 'python')];
+    symlinkSync(realpathSync(own), link);
+    rmSync(own);
+    symlinkSync(link, own);
     const packages = execFileSync(own, ['-c', 'import site; print(site.getsitepackages()[0])'], { encoding: 'utf8' });
     writeFileSync(join(packages.trim(), 'installed.py'), 'VALUE = 7');
     writeFileSync(join(home, 'project/.env'), 'KEY=secret');

@@ -9,20 +9,26 @@ export interface Interpreter {
   executable: string;
   /** The files and folders that it needs in order to run. */
   paths: string[];
+  /** Each path on the way from `executable` to the file itself. */
+  links: string[];
 }
 
 /** Asks the interpreter itself, since the name given may be a shim or a chain of links into other installations. */
 const SURVEY = `
 import json, os, sys
-path, prefixes = sys.executable, [sys.prefix, sys.base_prefix]
-while os.path.islink(path):
-    path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
-    prefixes.append(os.path.dirname(os.path.dirname(path)))
-prefixes += [os.path.realpath(prefix) for prefix in prefixes]
-print(json.dumps({"executable": sys.executable, "minor": sys.version_info[1], "prefixes": prefixes}))
+links = [sys.executable]
+while os.path.islink(links[-1]):
+    links.append(os.path.normpath(os.path.join(os.path.dirname(links[-1]), os.readlink(links[-1]))))
+prefixes = [form(prefix) for prefix in (sys.prefix, sys.base_prefix) for form in (str, os.path.realpath)]
+print(json.dumps({"executable": sys.executable, "minor": sys.version_info[1], "prefixes": prefixes, "links": links}))
 `;
 
-const Survey = z.object({ executable: z.string(), minor: z.int(), prefixes: z.array(z.string()) });
+const Survey = z.object({
+  executable: z.string(),
+  minor: z.int(),
+  prefixes: z.array(z.string()),
+  links: z.array(z.string()),
+});
 
 /** Not the whole prefix: an environment may have been made in a folder that also holds keys. */
 const PARTS = ['bin', 'lib', 'lib64', 'include', 'share', 'pyvenv.cfg'];
@@ -33,10 +39,10 @@ export async function findInterpreter(named: string | undefined): Promise<Interp
   const command = named || (existsSync('/usr/bin/python3') ? '/usr/bin/python3' : 'python3');
   try {
     const { stdout } = await promisify(execFile)(command, ['-I', '-c', SURVEY]);
-    const { executable, minor, prefixes } = Survey.parse(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));
+    const { executable, minor, prefixes, links } = Survey.parse(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));
     if (minor < OLDEST_MINOR) throw new Error('it is too old');
     const paths = [...new Set(prefixes)].flatMap((prefix) => PARTS.map((part) => join(prefix, part)));
-    return { executable, paths: paths.filter((path) => existsSync(path)) };
+    return { executable, links, paths: paths.filter((path) => existsSync(path)) };
   } catch (error) {
     const cause = messageOf(error).startsWith('Command failed') ? 'it exited with an error' : messageOf(error);
     throw new Error(

@@ -4,6 +4,7 @@ import { availableParallelism, homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { assetUrl } from '../launch.ts';
+import type { Interpreter } from './interpreter.ts';
 import { isRoot, NOBODY, type Workspace } from './workspace.ts';
 
 export interface Limits {
@@ -87,8 +88,8 @@ export function noSandbox(cause: string): Error {
   );
 }
 
-/** A jail in which the system's programs and `paths` can be read, and nothing else of this machine. */
-export async function bubblewrapJail(paths: string[], workspace: Workspace): Promise<Jail> {
+/** A jail in which the system's programs and the interpreter can be read, and nothing else of this machine. */
+export async function bubblewrapJail({ paths, links }: Interpreter, workspace: Workspace): Promise<Jail> {
   const places = (process.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, 'bwrap'));
   const bubblewrap = places.find((path) => existsSync(path)) ?? '';
   if (!bubblewrap) throw noSandbox('bwrap is not on PATH.');
@@ -102,9 +103,12 @@ export async function bubblewrapJail(paths: string[], workspace: Workspace): Pro
     ...entries('/etc', SYSTEM_SETTINGS).flatMap((path) => ['--ro-bind-try', path, path]),
     ...hidden.flatMap((path) => ['--tmpfs', path]),
   ];
-  const binds: string[] = [];
+  const isUnseen = (path: string): boolean => !isWithin(path, system) || isWithin(path, hidden);
+  const binds = links
+    .filter((link) => isUnseen(link) && !isWithin(link, paths))
+    .flatMap((link) => ['--symlink', realpathSync(link), link]);
   const rebinds: string[] = [];
-  for (const path of paths.filter((path) => !isWithin(path, system) || isWithin(path, hidden))) {
+  for (const path of paths.filter(isUnseen)) {
     let source = realpathSync(path);
     if (isRoot && !isOpenToAll(dirname(source))) {
       const place = await workspace.write({ file: '' });

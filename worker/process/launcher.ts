@@ -69,10 +69,11 @@ export class Launcher {
 
   /** Rejects, with the cure, unless Python does run in a sandbox here. */
   static async create({ python, unsandboxed }: ProcessOptions): Promise<Launcher> {
-    const { executable, paths } = await findInterpreter(python);
+    const interpreter = await findInterpreter(python);
+    const { executable } = interpreter;
     const workspace = await Workspace.create();
     try {
-      const jail = unsandboxed ? openJail : await bubblewrapJail(paths, workspace);
+      const jail = unsandboxed ? openJail : await bubblewrapJail(interpreter, workspace);
       const launcher = new Launcher(workspace, jail, executable, await installLibrary(workspace, executable));
       if (!unsandboxed) await launcher.probe();
       return launcher;
