@@ -23,8 +23,12 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
-  - { score: 1.502850302071, by: Hyra, source: github.com/Tencent-Hunyuan/Hyra-results }
-  - { score: 1.502862898256, by: TTT-Discover, source: github.com/test-time-training/discover }
-  - { score: 1.503163554682, by: AlphaEvolve v2, source: github.com/google-deepmind/alphaevolve_repository_of_problems }
-  - { score: 1.505293968440, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
-  - { score: 1.509720150746, by: Matolcsi and Vinuesa, source: github.com/test-time-training/discover }
+  - { score: 1.502850302071, by: Hyra, source: https://github.com/Tencent-Hunyuan/Hyra-results }
+  - { score: 1.502862898256, by: TTT-Discover, source: https://github.com/test-time-training/discover }
+  - {
+      score: 1.503163554682,
+      by: AlphaEvolve v2,
+      source: https://github.com/google-deepmind/alphaevolve_repository_of_problems,
+    }
+  - { score: 1.505293968440, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }
+  - { score: 1.509720150746, by: Matolcsi and Vinuesa, source: https://github.com/test-time-training/discover }

@@ -24,8 +24,12 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
-  - { score: 0.962901101096, by: Hyra, source: github.com/Tencent-Hunyuan/Hyra-results }
-  - { score: 0.961021077784, by: AlphaEvolve v2, source: github.com/google-deepmind/alphaevolve_repository_of_problems }
-  - { score: 0.959179771148, by: TTT-Discover, source: github.com/test-time-training/discover }
-  - { score: 0.896279944155, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
-  - { score: 0.88922, by: Matolcsi and Vinuesa, source: github.com/google-deepmind/alphaevolve_results }
+  - { score: 0.962901101096, by: Hyra, source: https://github.com/Tencent-Hunyuan/Hyra-results }
+  - {
+      score: 0.961021077784,
+      by: AlphaEvolve v2,
+      source: https://github.com/google-deepmind/alphaevolve_repository_of_problems,
+    }
+  - { score: 0.959179771148, by: TTT-Discover, source: https://github.com/test-time-training/discover }
+  - { score: 0.896279944155, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }
+  - { score: 0.88922, by: Matolcsi and Vinuesa, source: https://github.com/google-deepmind/alphaevolve_results }

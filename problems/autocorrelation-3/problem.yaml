@@ -24,6 +24,6 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
-  - { score: 1.453675465595, by: SimpleTES, source: github.com/wq-will/SimpleTES }
-  - { score: 1.468762069741, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
-  - { score: 1.4993, by: Matolcsi and Vinuesa, source: github.com/google-deepmind/alphaevolve_results }
+  - { score: 1.453675465595, by: SimpleTES, source: https://github.com/wq-will/SimpleTES }
+  - { score: 1.468762069741, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }
+  - { score: 1.4993, by: Matolcsi and Vinuesa, source: https://github.com/google-deepmind/alphaevolve_results }

@@ -22,4 +22,4 @@ noisy: false
 features:
   meanWeight: { min: 3, max: 8, bins: 10 }
 records:
-  - { score: 512, by: FunSearch, source: github.com/google-deepmind/funsearch }
+  - { score: 512, by: FunSearch, source: https://github.com/google-deepmind/funsearch }

@@ -25,7 +25,7 @@ records:
   - {
       score: 2.6359830849176,
       by: AlphaEvolve v2,
-      source: github.com/google-deepmind/alphaevolve_repository_of_problems,
+      source: https://github.com/google-deepmind/alphaevolve_repository_of_problems,
     }
-  - { score: 2.6359830773881, by: ThetaEvolve, source: github.com/ypwang61/ThetaEvolve }
-  - { score: 2.6358627564137, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
+  - { score: 2.6359830773881, by: ThetaEvolve, source: https://github.com/ypwang61/ThetaEvolve }
+  - { score: 2.6358627564137, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }

@@ -25,6 +25,6 @@ records:
   - {
       score: 2.9395727712063,
       by: AlphaEvolve v2,
-      source: github.com/google-deepmind/alphaevolve_repository_of_problems,
+      source: https://github.com/google-deepmind/alphaevolve_repository_of_problems,
     }
-  - { score: 2.9379445262055, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
+  - { score: 2.9379445262055, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }

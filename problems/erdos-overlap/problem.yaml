@@ -24,8 +24,8 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
-  - { score: 0.380859422365, by: Hyra, source: github.com/Tencent-Hunyuan/Hyra-results }
-  - { score: 0.380867675827, by: SimpleTES, source: github.com/wq-will/SimpleTES }
-  - { score: 0.380875323218, by: TTT-Discover, source: github.com/test-time-training/discover }
-  - { score: 0.380923035108, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
-  - { score: 0.380926853433, by: Haugland, source: github.com/test-time-training/discover }
+  - { score: 0.380859422365, by: Hyra, source: https://github.com/Tencent-Hunyuan/Hyra-results }
+  - { score: 0.380867675827, by: SimpleTES, source: https://github.com/wq-will/SimpleTES }
+  - { score: 0.380875323218, by: TTT-Discover, source: https://github.com/test-time-training/discover }
+  - { score: 0.380923035108, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }
+  - { score: 0.380926853433, by: Haugland, source: https://github.com/test-time-training/discover }

@@ -22,4 +22,4 @@ noisy: false
 features:
   tightShare: { min: 0, max: 1, bins: 10 }
 records:
-  - { score: 0.93567251462, by: SimpleTES, source: github.com/wq-will/SimpleTES }
+  - { score: 0.93567251462, by: SimpleTES, source: https://github.com/wq-will/SimpleTES }

@@ -23,4 +23,4 @@ noisy: false
 features:
   onBoundary: { min: 0, max: 10, bins: 10 }
 records:
-  - { score: 0.03652988988003, by: AlphaEvolve, source: github.com/google-deepmind/alphaevolve_results }
+  - { score: 0.03652988988003, by: AlphaEvolve, source: https://github.com/google-deepmind/alphaevolve_results }

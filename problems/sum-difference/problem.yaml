@@ -23,6 +23,10 @@ features:
   log2Size: { min: 3, max: 9, bins: 6 }
   density: { min: 0, max: 1, bins: 8 }
 records:
-  - { score: 1.144886859713, by: SimpleTES, source: github.com/wq-will/SimpleTES }
-  - { score: 1.121935737486, by: AlphaEvolve v2, source: github.com/google-deepmind/alphaevolve_repository_of_problems }
-  - { score: 1.059793, by: Freiman and Pigarev, source: github.com/teorth/optimizationproblems }
+  - { score: 1.144886859713, by: SimpleTES, source: https://github.com/wq-will/SimpleTES }
+  - {
+      score: 1.121935737486,
+      by: AlphaEvolve v2,
+      source: https://github.com/google-deepmind/alphaevolve_repository_of_problems,
+    }
+  - { score: 1.059793, by: Freiman and Pigarev, source: https://github.com/teorth/optimizationproblems }

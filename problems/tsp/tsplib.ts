@@ -3,7 +3,7 @@ import { faultOf, lengthOf, WEIGHTS, type Instance, type Point } from './instanc
 
 /** The instances in `data/` for a split. Those in `data/test/` are held out; without any, both splits get the rest. */
 export function ownInstances(data: Data, split: 'train' | 'test'): Instance[] {
-  const files = data.list().filter((path) => !/\.md$/i.test(path));
+  const files = data.list().filter((path) => !/readme|licen[cs]e|\.md$/i.test(path));
   const paths = files.filter((path) => /\.tsp$/i.test(path)).sort();
   if (paths.length === 0 && files.length > 0)
     throw new Error(`data/ holds ${files[0]}, but no .tsp file. Add instances in TSPLIB's format, unpacked.`);

@@ -71,7 +71,7 @@ describe.each(problems.filter(([, { harness }]) => harness.runtime === 'isolate'
   const { manifest } = problem;
   let report, seed;
   beforeAll(async () => {
-    ({ report, seed } = await checkProblem(problem, scorer));
+    ({ report, seed } = await checkProblem(problem, scorer, { budgetSeconds: 100 }));
   });
 
   test('the seed scores, with feedback and every metric that the manifest names', () => {
