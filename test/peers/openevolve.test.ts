@@ -41,6 +41,7 @@ describe('the rules', () => {
     [{ combined_score: -1e9 }, { exception: 'boom' }, 'boom'],
     [{ combined_score: 0, validity: 0 }, {}, 'validity = 0'],
     [{ valid: false, time: 0.2 }, {}, 'valid = false'],
+    [{ stage2_passed: 0, error: 0 }, {}, 'stage2_passed = 0'],
     [{ error: 0, timeout: true }, {}, 'timeout'],
     [{ error: 0 }, {}, 'an error'],
   ])('take %j with %j for a failure', (metrics, artifacts, reason) => {

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import type { Execution, Harness, Job, Program, Runtime } from '../job.ts';
 import { Builder } from './build.ts';
+import { isSeed, keyOf } from './identity.ts';
 import { Launcher, type ProcessOptions } from './launcher.ts';
 import { executeNative } from './native.ts';
 import { findMissing, missingFailure, withCure } from './packages.ts';
 import { OpenEvolve } from './peers/openevolve.ts';
 import { executeShinka } from './peers/shinka.ts';
-import { isSeed, keyOf } from './identity.ts';
 import { PathError, remove } from './workspace.ts';
 
 const CLOSED = 'The process runtime was closed.';

@@ -7,7 +7,7 @@ export interface Report {
   artifacts: Values;
 }
 
-const FLAGS = ['validity', 'valid', 'is_valid', 'runs_successfully', 'compile_success'];
+const FLAG = /^(validity|valid|is_valid|runs_successfully|compile_success|stage\d_passed)$/;
 const COMPLAINTS = ['error', 'error_message', 'exception', 'validation_errors', 'error_type', 'traceback'];
 
 /** Evaluators also put `metrics` and `artifacts` inside a plain dict, where they mean the same. */
@@ -49,7 +49,7 @@ export function gateOf(metrics: Values): number {
 
 function textOf(value: unknown): string | undefined {
   const text = Array.isArray(value) ? value.join('\n') : value;
-  return typeof text === 'string' && !/^\s*(none)?\s*$/i.test(text) ? text : undefined;
+  return typeof text === 'string' && !/^(none)?$/i.test(text.trim()) ? text : undefined;
 }
 
 /**
@@ -64,6 +64,6 @@ export function complaintOf({ metrics, artifacts }: Report): string | undefined 
     return said ?? 'The evaluator reported an error.';
   if (gateOf(metrics) > 0 && combinedScore(metrics) !== undefined) return undefined;
   if (metrics.timeout === true) return 'The evaluator reported a timeout.';
-  const flag = FLAGS.find((name) => metrics[name] === 0 || metrics[name] === false);
+  const flag = names.find((name) => FLAG.test(name) && (metrics[name] === 0 || metrics[name] === false));
   return (gateOf(metrics) > 0 ? undefined : said) ?? (flag && `The evaluator reported ${flag} = ${metrics[flag]}.`);
 }

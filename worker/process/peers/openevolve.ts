@@ -6,7 +6,7 @@ import { isSeed, keyOf } from '../identity.ts';
 import type { Launcher } from '../launcher.ts';
 import type { Outcome } from '../session.ts';
 import { complaintOf, gateOf, merge, type Report, reportOf, scoreOf } from './openevolve-rules.ts';
-import { linesOf, misreported, numbersOf, raisedIn, refused, runPeer, scored, textsOf } from './peer.ts';
+import { linesOf, misreported, numbersOf, raisedIn, refused, runPeer, scored, textsOf, Values } from './peer.ts';
 
 const Settings = z.object({
   cascade: z.boolean().default(true),
@@ -15,7 +15,6 @@ const Settings = z.object({
 });
 type Settings = z.infer<typeof Settings>;
 
-const Values = z.record(z.string(), z.unknown());
 const Stage = z.object({ what: z.literal('stage'), metrics: Values, artifacts: Values, last: z.boolean() });
 
 /** One program's way through the stages. */
@@ -89,7 +88,10 @@ export class OpenEvolve {
       const execution = run({ ...job, program: seed }, cascade);
       const met = execution.then(
         () => cascade.met,
-        () => (this.#metBySeed.delete(problemKey), []),
+        () => {
+          this.#metBySeed.delete(problemKey);
+          return [];
+        },
       );
       if (!this.#metBySeed.has(problemKey)) this.#metBySeed.set(problemKey, met);
       return execution;

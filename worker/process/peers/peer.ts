@@ -1,5 +1,6 @@
 /** What the peers' formats share: the evaluator loads the program into its own process, and often hides its errors. */
 import { posix } from 'node:path';
+import { z } from 'zod';
 import type { Execution, Job } from '../../job.ts';
 import { RESULT_LIMITS } from '../../result.ts';
 import { clip } from '../../text.ts';
@@ -8,12 +9,13 @@ import type { Launcher } from '../launcher.ts';
 import { withCure } from '../packages.ts';
 import { converse, type Outcome, type Session } from '../session.ts';
 
-export type Values = Record<string, unknown>;
+export const Values = z.record(z.string(), z.unknown());
+export type Values = z.infer<typeof Values>;
 
 /** Where the program is copied to. A traceback that names this folder passed through the program. */
 const PROGRAM_FOLDER = 'ramify-program';
 
-const FRAME = new RegExp(`File "[^"\\n]*/${PROGRAM_FOLDER}/([^"\\n]+)", line (\\d+)`, 'g');
+const FRAME = new RegExp(`File "[^"\\n]{0,300}/${PROGRAM_FOLDER}/([^"\\n]{1,300})", line (\\d+)`, 'g');
 
 /**
  * As in both peers, the program does not have the seed's name. An evaluator that imports it by name would otherwise

@@ -3,9 +3,7 @@ import { z } from 'zod';
 import type { Execution, Job } from '../../job.ts';
 import type { Launcher } from '../launcher.ts';
 import type { Outcome } from '../session.ts';
-import { linesOf, misreported, numbersOf, raisedIn, refused, runPeer, scored, textsOf } from './peer.ts';
-
-const Values = z.record(z.string(), z.unknown());
+import { linesOf, misreported, numbersOf, raisedIn, refused, runPeer, scored, textsOf, Values } from './peer.ts';
 
 const Settings = z.object({ arguments: Values.default({}), textFeedback: z.boolean().default(false) });
 
