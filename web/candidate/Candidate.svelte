@@ -72,8 +72,8 @@
   <div class="stack body">
     <Loaded resource={detail} what="this candidate">
       {#snippet children(candidate)}
-        {@const { files, entry } = candidate}
-        {@const parentScore = graph.at(graph.at(candidate.number)?.parent ?? -1)?.score ?? null}
+        {const { files, entry } = $derived(candidate)}
+        {const parentScore = $derived(graph.at(graph.at(candidate.number)?.parent ?? -1)?.score ?? null)}
         <Summary {candidate} {parentScore} direction={search.direction} />
         {#if files && entry}
           <Actions {candidate} program={{ files, entry }} {search} {problem} excluded={excluded.includes(id)} />

@@ -132,7 +132,7 @@
   });
 </script>
 
-<div class="plot" style:height="{height}px" class:pickable={hovered && onpick} bind:clientWidth={width}>
+<div class={['plot', { pickable: hovered && onpick }]} style:height="{height}px" bind:clientWidth={width}>
   <div role="img" aria-label={label} bind:this={parent}></div>
   {#if zoom}<button class="button" onclick={() => (zoom = undefined)}>Zoom out</button>{/if}
   {#if hovered}<Tip left={hovered.left} top={hovered.top} {width} {height}>{@render tip(hovered.item)}</Tip>{/if}

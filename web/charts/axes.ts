@@ -24,6 +24,7 @@ export function axesOf(palette: Palette, measure?: Axis): uPlot.Axis[] {
   const plain: uPlot.Axis = {
     stroke: palette.muted,
     font: `11px ${palette.font}`,
+    gap: 9,
     ticks: { show: false },
     grid: { stroke: palette.line, width: 1 },
     values: (_plot, ticks, _axis, _space, step) => tickTexts(ticks, step),
@@ -36,11 +37,11 @@ export function axesOf(palette: Palette, measure?: Axis): uPlot.Axis[] {
         : ticks.map(of === 'seconds' ? MEASURES.seconds.write : step >= 1000 ? compact : MEASURES.candidates.write),
   });
   return [
-    { ...plain, size: 28, space: 80, grid: { show: false }, ...(measure && measured(measure)) },
+    { ...plain, size: 30, space: 80, grid: { show: false }, ...(measure && measured(measure)) },
     {
       ...plain,
       space: 44,
-      size: (_plot, texts) => 14 + 6.6 * Math.max(2, ...(texts ?? []).map(({ length }) => length)),
+      size: (_plot, texts) => 12 + 6.6 * Math.max(2, ...(texts ?? []).map(({ length }) => length)),
     },
   ];
 }

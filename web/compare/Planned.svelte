@@ -22,8 +22,8 @@
 
 <Loaded resource={comparison} what="this comparison">
   {#snippet children(value)}
-    {@const { searches } = value}
-    {@const problem = searches[0]?.problem ?? ''}
+    {const { searches } = $derived(value)}
+    {const problem = $derived(searches[0]?.problem ?? '')}
     <Heading title="Strategies compared">
       {plural(searches.length, 'search', 'searches')} of <a href={problemPath(problem)}>{problem}</a>, each with the
       same budget.

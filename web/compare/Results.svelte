@@ -73,7 +73,7 @@
         {#each differing as [setting, values] (setting)}
           <tr>
             <th scope="row" class="muted">{setting}</th>
-            {#each values as value, index (index)}<td class:wrap={value.length > 30}>{value || NOTHING}</td>{/each}
+            {#each values as value, index (index)}<td class={{ wrap: value.length > 30 }}>{value || NOTHING}</td>{/each}
           </tr>
         {/each}
       </Table>

@@ -70,7 +70,7 @@
   <Heading title={copy ? 'New problem' : `Edit ${source}`}>
     A description, a seed program and an evaluator. Changed files under a known name make its next version.
     {#snippet actions()}
-      {@const disabled = sending.busy || reading.busy}
+      {const disabled = $derived(sending.busy || reading.busy)}
       <button class="button" {disabled} onclick={() => run<Checked>('/checks', (reply) => (checked = reply))}>
         <Icon name="play" /> Test run
       </button>

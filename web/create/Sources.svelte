@@ -35,7 +35,7 @@
 
 <svelte:window {ondragover} {ondropcapture} ondragleave={() => (hovering = false)} />
 
-<div class="row apart sources" class:hovering>
+<div class={['row apart sources', { hovering }]}>
   {#if template !== null}
     <label class="row">
       Template

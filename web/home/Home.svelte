@@ -59,9 +59,9 @@
 
   <Loaded resource={problems} what="the problems">
     {#snippet children(all)}
-      {@const shown = all.filter(matches).sort((a, b) => weight(b) - weight(a))}
+      {const shown = $derived(all.filter(matches).sort((a, b) => weight(b) - weight(a)))}
       <section class="stack tight" aria-label="All problems">
-        <h2 class:unseen={active.length === 0}>All problems</h2>
+        <h2 class={{ unseen: active.length === 0 }}>All problems</h2>
         <div class="cards">
           {#each shown as problem (problem.name)}<ProblemCard {problem} />{/each}
         </div>

@@ -54,17 +54,10 @@
       More second parents
     </label>
   {/snippet}
-  <Tree {scene} {format} onzoom={(zoomed) => (held = zoomed ? nodes : undefined)} />
-  <div class="row muted small legend">
+  <Tree {scene} {format} onzoom={(zoomed) => (held = zoomed ? nodes : undefined)}>
     <Key colours={[theme.palette.champion]}>the winner's ancestry</Key>
     <Key colours={[theme.palette.muted]} dash={CROSSING_DASH}>second parent</Key>
     <Key colours={theme.palette.ramp}>worse to better</Key>
     {#if failures}<span><span class="bad" aria-hidden="true">×</span> no score</span>{/if}
-  </div>
+  </Tree>
 </Panel>
-
-<style>
-  .legend {
-    padding: 10px var(--gap);
-  }
-</style>

@@ -24,7 +24,7 @@
       .filter(Boolean)
       .join(' · ')}
   </div>
-  {#if candidate.idea}<p class:few-lines={!open}>{candidate.idea}</p>{/if}
+  {#if candidate.idea}<p class={{ 'few-lines': !open }}>{candidate.idea}</p>{/if}
   {#if from}
     <details bind:open>
       <summary>Diff</summary>

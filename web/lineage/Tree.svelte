@@ -1,7 +1,7 @@
 <script lang="ts">
   import { select as selectElement } from 'd3-selection';
   import { zoom, zoomIdentity, type ZoomTransform } from 'd3-zoom';
-  import { untrack } from 'svelte';
+  import { untrack, type Snippet } from 'svelte';
   import { nearest } from '../charts/dots.ts';
   import Tip from '../charts/Tip.svelte';
   import { plural } from '../lib/format.ts';
@@ -12,7 +12,15 @@
   import { neighbourOf, type Branch } from './layout.ts';
   import { paint, type Lens, type Scene } from './paint.ts';
 
-  const { scene, format, onzoom }: { scene: Scene; format: ScoreFormat; onzoom: (zoomed: boolean) => void } = $props();
+  interface Props {
+    scene: Scene;
+    format: ScoreFormat;
+    onzoom: (zoomed: boolean) => void;
+    /** The legend. */
+    children: Snippet;
+  }
+
+  const { scene, format, onzoom, children }: Props = $props();
   const MARGIN = 20;
   let canvas: HTMLCanvasElement;
   let width = $state(0);
@@ -119,14 +127,17 @@
     onclick={pick}
     {onkeydown}
   ></canvas>
-  <div class="card zoom">
+  {#if hovered}
+    <Tip left={hovered.left} top={hovered.top} {width} {height}><NodeTip node={hovered.branch.node} {format} /></Tip>
+  {/if}
+</div>
+<div class="row apart foot">
+  <div class="row muted small">{@render children()}</div>
+  <div class="zoom">
     <IconButton icon="plus" label="Zoom in" onclick={() => scaleBy(2)} />
     <IconButton icon="minus" label="Zoom out" onclick={() => scaleBy(0.5)} />
     <IconButton icon="fit" label="Show the whole tree" onclick={fit} />
   </div>
-  {#if hovered}
-    <Tip left={hovered.left} top={hovered.top} {width} {height}><NodeTip node={hovered.branch.node} {format} /></Tip>
-  {/if}
 </div>
 
 <style>
@@ -143,11 +154,11 @@
     outline-offset: -2px;
   }
 
+  .foot {
+    padding: 3px 8px 3px var(--gap);
+  }
+
   .zoom {
-    position: absolute;
-    bottom: 10px;
-    left: 10px;
     display: flex;
-    border-radius: var(--radius-small);
   }
 </style>

@@ -43,7 +43,7 @@
           {#each entries.toReversed() as entry (entry.sequence)}
             <tr>
               <td class="muted"><When time={entry.createdAt} /></td>
-              <td><span class="tag" class:warn={entry.type === 'warning'}>{entry.type}</span></td>
+              <td><span class={['tag', { warn: entry.type === 'warning' }]}>{entry.type}</span></td>
               <td class="wrap">{@render account(entry)}</td>
             </tr>
           {/each}

@@ -43,10 +43,10 @@
             numbers={['Tokens in', 'Tokens out', 'Cost', 'Took']}
           >
             {#each items as item (item.number)}
-              {@const about = item.estimated ? '≈ ' : ''}
+              {const about = $derived(item.estimated ? '≈ ' : '')}
               <tr>
                 <th scope="row"><a href={route.with({ call: item.number })}>Call {item.number}</a></th>
-                <td class:wrap={item.error}>
+                <td class={{ wrap: item.error }}>
                   <Status status={item.status} /> <span class="bad small">{item.error}</span>
                 </td>
                 <td>{item.purpose}</td>

@@ -28,6 +28,7 @@
   const { graph, direction, record, format }: Props = $props();
   type Scored = Node & { score: number };
   const hasScore = (node: Node | undefined): node is Scored => typeof node?.score === 'number';
+  const furthest = (all: Node[], key: typeof field): number => all.reduce((most, node) => Math.max(most, node[key]), 0);
   const DASH = [5, 4];
 
   const nodes = $derived(graph.nodes ?? []);
@@ -40,7 +41,7 @@
   ] as const);
   const axis = $derived(route.choice('x', axes));
   const field = $derived(axis === 'candidates' ? 'number' : axis);
-  const end = $derived.by((key = field) => nodes.reduce((most, node) => Math.max(most, node[key]), 0) || 1);
+  const end = $derived(furthest(nodes, field) || 1);
   const whole = $derived(route.param('range') === 'all');
 
   /** Unless asked for the whole range, leave room for what matters: the title holders and the better scores. */

@@ -58,7 +58,7 @@
     <dt>Budget used</dt>
     <dd class="figure">{percent(progressOf(current), 1)}</dd>
     {#each usesOf(current) as { limit, used, allowed, share } (limit)}
-      {@const { label, write } = MEASURES[limit]}
+      {const { label, write } = $derived(MEASURES[limit])}
       <dd class="use muted">
         <span>
           {write(used)} of {write(allowed)}

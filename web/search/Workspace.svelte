@@ -59,7 +59,7 @@
 
 <svelte:window {onkeydown} />
 
-<div class="workspace stack" class:beside={open !== null} inert={open !== null && covered.current}>
+<div class={['workspace stack', { beside: open !== null }]} inert={open !== null && covered.current}>
   <Header {search} problem={problem.value} guidance={insights.value?.guidance ?? ''} {format} />
   <Notices {search} guidance={insights.value?.guidance} />
   <Vitals {search} problem={problem.value} {format} />

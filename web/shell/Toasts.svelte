@@ -6,7 +6,7 @@
 
 <div class="toasts stack tight" role="status">
   {#each toasts.items as toast (toast)}
-    <div class="card toast" class:bad={toast.failed}>
+    <div class={['card toast', { bad: toast.failed }]}>
       <Icon name={toast.failed ? 'alert' : 'check'} />
       <p>{toast.text}</p>
       <IconButton icon="close" label="Dismiss" onclick={() => toasts.dismiss(toast)} />

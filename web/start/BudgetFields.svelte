@@ -45,7 +45,7 @@
 {#snippet fields(list: Field[])}
   <div class="fields">
     {#each list as field (field.key)}
-      {@const amount = initial[field.key]}
+      {const amount = $derived(initial[field.key])}
       <label class="field">
         {field.label}
         <input

@@ -32,7 +32,7 @@
   {:else if !preview.value}
     <p class="muted small">Estimating the cost…</p>
   {:else}
-    {@const amounts = amountsOf(preview.value)}
+    {const amounts = $derived(amountsOf(preview.value))}
     <p class="small">
       {#if amounts.length > 0}<strong>Expect about {listed(amounts)}.</strong>{/if}
       <span class="muted">{preview.value.basis}</span>

@@ -54,8 +54,8 @@
       <legend>Strategies</legend>
       <div class="fields strategies">
         {#each offer.strategies.value ?? [] as strategy (strategy.name)}
-          {@const unfit = offer.lacksModelFor(strategy)}
-          <label class="check" class:muted={unfit} title={unfit ? 'Needs a model' : strategy.description}>
+          {const unfit = $derived(offer.lacksModelFor(strategy))}
+          <label class={['check', { muted: unfit }]} title={unfit ? 'Needs a model' : strategy.description}>
             <input type="checkbox" value={strategy.name} disabled={unfit} bind:group={ticked} />
             {strategy.name}
           </label>

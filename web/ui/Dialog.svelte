@@ -33,7 +33,7 @@
   }
 </script>
 
-<dialog bind:this={dialog} class="card" class:wide aria-label={title} {onclose}>
+<dialog bind:this={dialog} class={['card', { wide }]} aria-label={title} {onclose}>
   <form onsubmit={submit}>
     <div class="row apart head">
       <h2 class="section-title">{title}</h2>

@@ -21,7 +21,7 @@
     </div>
     {#if tools}<div class="row">{@render tools()}</div>{/if}
   </header>
-  <div class="content" class:flush>{@render children()}</div>
+  <div class={['content', { flush }]}>{@render children()}</div>
 </section>
 
 <style>

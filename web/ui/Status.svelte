@@ -15,7 +15,7 @@
   const { status }: { status: string } = $props();
 </script>
 
-<span class="tag {toneOf(status)}" class:running={status === 'running'}>{status}</span>
+<span class={['tag', toneOf(status), { running: status === 'running' }]}>{status}</span>
 
 <style>
   .running::before {

@@ -19,7 +19,7 @@
     <thead>
       <tr>
         {#each columns as column, index (index)}
-          <th scope="col" class:number={numbers.includes(column)}>{column}</th>
+          <th scope="col" class={{ number: numbers.includes(column) }}>{column}</th>
         {/each}
       </tr>
     </thead>

@@ -34,7 +34,7 @@
 </script>
 
 {#snippet scale({ name, min, max }: Insights['grid']['features'][number], upright: boolean)}
-  <div class="scale muted small digits" class:upright>
+  <div class={['scale muted small digits', { upright }]}>
     <span>{rounded(min)}</span><span class="one-line">{name}</span><span>{rounded(max)}</span>
   </div>
 {/snippet}

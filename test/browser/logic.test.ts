@@ -1,0 +1,197 @@
+import fc from 'fast-check';
+import { strToU8, zipSync } from 'fflate';
+import { describe, expect, it } from 'vitest';
+import { faultIn, folderOf } from '../../web/create/folder.ts';
+import { inWords, secondsLeft } from '../../web/lib/budget.ts';
+import { dollars, duration, rounded } from '../../web/lib/format.ts';
+import { blocksOf } from '../../web/lib/prose.ts';
+import { comparable, distance, scoreFormat } from '../../web/lib/scores.ts';
+import { differences } from '../../web/lib/settings.ts';
+import { layOut } from '../../web/lineage/layout.ts';
+import { stepsOf } from '../../web/lineage/steps.ts';
+
+const seeded = { seed: 6, numRuns: 200 };
+
+describe('scores', () => {
+  it.each([
+    [
+      [3.14159265, 5.5],
+      ['3.1416', '5.5000'],
+    ],
+    [
+      [2.6359831, 2.6359834, 2.54],
+      ['2.6359831', '2.6359834', '2.5400000'],
+    ],
+    [
+      [512, 496],
+      ['512', '496'],
+    ],
+    [
+      [0, 2.6676e-7],
+      ['0', '2.6676e-7'],
+    ],
+    [
+      [0.1 + 0.2, 0.3],
+      ['0.30000', '0.30000'],
+    ],
+    [
+      [null, -1.5],
+      ['–', '-1.5000'],
+    ],
+  ])('writes %j as %j', (scores, texts) => {
+    expect(scores.map(scoreFormat(scores))).toEqual(texts);
+  });
+
+  it('never shows two different scores as one', () => {
+    const near = fc.tuple(
+      fc.integer({ min: -1e9, max: 1e9 }),
+      fc.integer({ min: 1, max: 99 }),
+      fc.integer({ min: -20, max: 20 }),
+    );
+    fc.assert(
+      fc.property(near, ([digits, step, power]) => {
+        const scores = [digits, digits + step].map((whole) => whole * 10 ** power);
+        expect(new Set(scores.map(scoreFormat(scores))).size).toBe(2);
+      }),
+      seeded,
+    );
+  });
+
+  it('sets a score only against figures on its own data, and claims no lead from rounding', () => {
+    const records = [
+      { score: 1, by: 'a', on: 'other data' },
+      { score: 3, by: 'b' },
+      { score: 2.635, by: 'c' },
+    ];
+    const [record, ...others] = comparable({ records, direction: 'minimize' });
+    expect([record.by, ...others.map(({ by }) => by)]).toEqual(['c', 'b']);
+    expect([2.7, 2.6, 2.6348, 2.635].map((score) => distance(score, record, 'minimize'))).toEqual([
+      '0.065 short of',
+      '0.035 better than',
+      'Rounds to',
+      'Equal to',
+    ]);
+  });
+});
+
+describe('amounts', () => {
+  it('writes time, money and plain numbers', () => {
+    expect([0.0421, 0.9999, 59.7, 3725, 200_000].map(duration)).toEqual([
+      '42.1 ms',
+      '1 s',
+      '1 min',
+      '1 h 2 min',
+      '2 d 7 h',
+    ]);
+    expect([null, 0, 0.00123, 12.5].map(dollars)).toEqual(['unpriced', '$0', '$0.0012', '$12.50']);
+    expect([12_345.6, 0.012345, 1.234e-9].map((value) => rounded(value))).toEqual(['12346', '0.0123', '1.23e-9']);
+  });
+
+  it('tells a budget in words, and the time to its nearest limit', () => {
+    expect(inWords({ candidates: 1200, usd: 5 })).toBe('1,200 candidates or $5.00, whichever comes first');
+    expect(secondsLeft({ budget: { candidates: 100, usd: 4 }, usage: { candidates: 10, usd: 1, seconds: 60 } })).toBe(
+      180,
+    );
+  });
+});
+
+describe('lineage', () => {
+  const forests = fc
+    .array(fc.tuple(fc.nat(), fc.boolean()), { minLength: 1, maxLength: 60 })
+    .map((draws) =>
+      draws.map(([draw, scored], number) => ({ number, parent: (draw % (number + 1)) - 1, score: scored ? 1 : null })),
+    );
+
+  it('gives every leaf its own row, and keeps every scored candidate joined to its ancestors', () => {
+    fc.assert(
+      fc.property(forests, fc.boolean(), (nodes, failures) => {
+        const { branches, byNumber } = layOut(nodes, failures);
+        const parents = new Set(branches.map(({ node }) => node.parent));
+        const leaves = branches.filter(({ node }) => !parents.has(node.number));
+        expect(new Set(leaves.map(({ y }) => y)).size).toBe(leaves.length);
+        expect(nodes.filter(({ number, score }) => (failures || score !== null) && !byNumber[number])).toEqual([]);
+        expect(leaves.filter(({ node }) => !failures && node.score === null)).toEqual([]);
+        expect(branches.filter(({ node, parent }) => parent !== byNumber[node.parent])).toEqual([]);
+        expect(branches.filter(({ x, y }) => !(x >= 0 && x <= 1 && y > 0 && y < 1))).toEqual([]);
+      }),
+      seeded,
+    );
+  });
+
+  it('lays out a chain of any depth', () => {
+    const chain = Array.from({ length: 100_000 }, (_, number) => ({ number, parent: number - 1, score: 1 }));
+    expect(layOut(chain, true).branches.at(-1)).toMatchObject({ x: 1, y: 0.5 });
+  });
+
+  it('tells the steps that gained, and counts the detours between them', () => {
+    const ancestry = [5, 6, null, 4, 4, 3].map((score, number) => ({ number, score }));
+    const steps = stepsOf(ancestry, 'minimize').map(({ candidate, from, detours }) => [
+      candidate.number,
+      from?.number,
+      detours,
+    ]);
+    expect(steps).toEqual([
+      [0, undefined, 0],
+      [3, 0, 2],
+      [5, 3, 1],
+    ]);
+  });
+});
+
+describe('a dropped problem', () => {
+  const zip = (files) => [['packed.zip', new Blob([zipSync(files)])]];
+
+  it('loses its wrapping and its litter, and keeps bytes that are not text', async () => {
+    const { folder, name } = await folderOf(
+      zip({
+        'mine/seed.ts': strToU8('\uFEFFé\r\n'),
+        'mine/data/table.bin': Uint8Array.of(255, 0),
+        'mine/.env': strToU8('KEY=1'),
+        '__MACOSX/mine/._seed.ts': Uint8Array.of(0),
+      }),
+    );
+    expect([name, ...folder.keys()]).toEqual(['mine', 'seed.ts', 'data/table.bin']);
+    expect(folder.get('seed.ts')).toBe('\uFEFFé\r\n');
+    expect(new Uint8Array(await folder.get('data/table.bin').arrayBuffer())).toEqual(Uint8Array.of(255, 0));
+  });
+
+  it('is refused with a cure when it is broken or empty', async () => {
+    await expect(folderOf([['a.zip', new Blob(['not a zip'])]])).rejects.toThrow(/Pack the folder again/);
+    await expect(folderOf(zip({}))).rejects.toThrow(/holds no files/);
+  });
+
+  it('finds the file and line that a refusal names first', () => {
+    const folder = new Map(['index.ts', 'seed/index.ts', 'evaluate.ts'].map((path) => [path, '']));
+    expect(faultIn('It failed. seed/index.ts:12: no, at evaluate.ts:3', folder)).toMatchObject({
+      path: 'seed/index.ts',
+      line: 12,
+    });
+    expect(faultIn('evaluate.ts: no export', folder)).toBeNull();
+  });
+});
+
+it('joins wrapped lines of a description, but not its lists or code', () => {
+  expect(blocksOf('One\r\ntwo.\r\n\r\n- a\n- b\n\n```ts\nx\n\ny\n```\n')).toEqual([
+    { verbatim: false, text: 'One two.' },
+    { verbatim: false, text: '- a\n- b' },
+    { verbatim: true, text: 'x\n\ny' },
+  ]);
+});
+
+it('lists only the settings in which groups of searches differ', () => {
+  const search = (seed, settings) => ({
+    strategy: 's',
+    models: [],
+    concurrency: 1,
+    seed,
+    budget: { calls: 9 },
+    settings,
+  });
+  const groups = [{ islands: { count: 4 } }, { islands: { count: 1 }, memory: 'on' }].map((settings) =>
+    [1, 2].map((seed) => search(seed, settings)),
+  );
+  expect(differences(groups)).toEqual([
+    ['islands.count', ['4', '1']],
+    ['memory', ['', 'on']],
+  ]);
+});
