@@ -30,7 +30,7 @@ function tell(message: FromChild): void {
 function ceiling(): number {
   const held = sum([...cargoes.values()].map(sizeOf));
   const jobs = sum([...running.values()].map(({ order }) => 3 * order.limits.memoryMb));
-  return (200 + 200 * threads + jobs) * MB + 10 * threads * held;
+  return (200 + 250 * threads + jobs) * MB + 10 * threads * held;
 }
 
 function watch(): void {

@@ -9,6 +9,9 @@ import { cacheLimits, type FromChild, limitFailure, sizeOf, type ToChild } from 
 /** How long past its limit a job may take to stop by itself. */
 const GRACE = { seconds: 1.5, share: 0.1 };
 
+/** isolated-vm asks for the first. The second gives isolates Node's own young generation: theirs slows allocation. */
+const NODE_FLAGS = ['--no-node-snapshot', '--max-semi-space-size=16'];
+
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** How V8, and the child's own watch, report the end of memory. */
@@ -44,7 +47,7 @@ export class Supervisor {
 
   constructor(threads: number) {
     this.#child = fork(moduleUrl('child', import.meta.url), [String(threads)], {
-      execArgv: ['--no-node-snapshot', ...loaderFlags],
+      execArgv: [...NODE_FLAGS, ...loaderFlags],
       env: {},
       cwd: tmpdir(),
       // In a process group of its own, where the terminal's Ctrl-C does not reach.
