@@ -49,6 +49,9 @@
   <Inject {search} {program} {onclose} />
 {:else if dialog === 'exclude'}
   <Dialog title="Exclude candidate {candidate.number}?" verb="Exclude" danger onsubmit={exclude} {onclose}>
-    <p>Neither it nor any of its descendants will be a parent again. They stay in the history.</p>
+    <p>
+      It and its descendants lose their claim to the title and the leaderboard, and breed no more. They stay in the
+      history.
+    </p>
   </Dialog>
 {/if}

@@ -1,7 +1,23 @@
+import type { Palette } from '../lib/theme.svelte.ts';
+
 /** Past this many, drawing circles one by one would drop frames. */
 const MOST_CIRCLES = 2500;
 
-let scratch: { context: CanvasRenderingContext2D; image: ImageData } | undefined;
+interface Scratch {
+  spare: OffscreenCanvas;
+  image: ImageData;
+}
+
+const scratches = new WeakMap<HTMLCanvasElement, Scratch>();
+
+function scratchFor(canvas: HTMLCanvasElement): Scratch {
+  const { width, height } = canvas;
+  const kept = scratches.get(canvas);
+  if (kept?.image.width === width && kept.image.height === height) return kept;
+  const made = { spare: new OffscreenCanvas(width, height), image: new ImageData(width, height) };
+  scratches.set(canvas, made);
+  return made;
+}
 
 /** An opaque colour as the bytes of one pixel, whatever the machine's byte order. */
 function pixelOf(colour: string): number {
@@ -9,70 +25,88 @@ function pixelOf(colour: string): number {
   return new Uint32Array(Uint8Array.of(rgb >> 16, rgb >> 8, rgb, 255).buffer)[0] ?? 0;
 }
 
-/** Dots in canvas pixels, gathered by colour. Later colours are painted over earlier ones. */
+/** The pixels of a disc or a cross, as steps from its centre in an image of this width. */
+function shapeOf(radius: number, cross: boolean, width: number): Int32Array {
+  const reach = Math.floor(radius);
+  const span = Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
+  const covers = (x: number, y: number): boolean =>
+    cross ? Math.abs(x) === Math.abs(y) : Math.hypot(x, y) <= radius + 0.3;
+  return Int32Array.from(span.flatMap((y) => span.filter((x) => covers(x, y)).map((x) => y * width + x)));
+}
+
+/** Dots in canvas pixels. Later colours are painted over earlier ones, and all of them over the crosses. */
 export class Dots {
-  readonly #layers: { colour: string; cross: boolean; places: number[] }[];
+  readonly #colours: string[];
+  readonly #x: Float32Array;
+  readonly #y: Float32Array;
+  readonly #layer: Uint8Array;
   #count = 0;
 
-  constructor(colours: string[], crosses = '#000000') {
-    this.#layers = [crosses, ...colours].map((colour, at) => ({ colour, cross: at === 0, places: [] }));
+  constructor(capacity: number, { ramp, bad }: Pick<Palette, 'ramp' | 'bad'>) {
+    this.#colours = [bad, ...ramp];
+    [this.#x, this.#y, this.#layer] = [
+      new Float32Array(capacity),
+      new Float32Array(capacity),
+      new Uint8Array(capacity),
+    ];
   }
 
-  /** Without a colour it is a cross, which tells a failure by its shape. */
-  add(x: number, y: number, colour: number | null): void {
-    this.#layers[colour === null ? 0 : colour + 1]?.places.push(x, y);
-    this.#count++;
+  /** Without a step of the ramp it is a cross, which tells a failure by its shape. */
+  add(x: number, y: number, shade: number | null): void {
+    this.#x[this.#count] = x;
+    this.#y[this.#count] = y;
+    this.#layer[this.#count++] = shade === null ? 0 : shade + 1;
   }
 
   /** The more dots, the smaller. */
   paint(context: CanvasRenderingContext2D): void {
     const radius = devicePixelRatio * Math.max(1, Math.min(4.5, 7.6 - 1.6 * Math.log10(this.#count)));
-    if (this.#count > MOST_CIRCLES) return this.#stamp(context, radius);
+    if (this.#count > MOST_CIRCLES) this.#stamp(context, radius);
+    else this.#draw(context, radius);
+  }
+
+  #each(layer: number, visit: (x: number, y: number) => void): void {
+    for (let at = 0; at < this.#count; at++) if (this.#layer[at] === layer) visit(this.#x[at] ?? 0, this.#y[at] ?? 0);
+  }
+
+  #draw(context: CanvasRenderingContext2D, radius: number): void {
     const arm = 0.7 * radius;
-    context.lineWidth = devicePixelRatio;
-    for (const { colour, cross, places } of this.#layers) {
-      context.fillStyle = context.strokeStyle = colour;
-      for (let at = 0; at < places.length; at += 2) {
-        const [x, y] = [places[at] ?? 0, places[at + 1] ?? 0];
-        context.beginPath();
-        if (cross) {
-          for (const side of [arm, -arm]) {
-            context.moveTo(x - arm, y - side);
-            context.lineTo(x + arm, y + side);
-          }
-          context.stroke();
-        } else {
-          context.arc(x, y, radius, 0, 2 * Math.PI);
-          context.fill();
-        }
+    const cross = (x: number, y: number): void => {
+      context.beginPath();
+      for (const side of [arm, -arm]) {
+        context.moveTo(x - arm, y - side);
+        context.lineTo(x + arm, y + side);
       }
-    }
+      context.stroke();
+    };
+    const disc = (x: number, y: number): void => {
+      context.beginPath();
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+      context.fill();
+    };
+    context.lineWidth = devicePixelRatio;
+    this.#colours.forEach((colour, layer) => {
+      context.fillStyle = context.strokeStyle = colour;
+      this.#each(layer, layer === 0 ? cross : disc);
+    });
   }
 
   /** Writes the pixels itself, and hands the canvas one image. */
   #stamp(context: CanvasRenderingContext2D, radius: number): void {
     const { width, height } = context.canvas;
-    if (scratch?.image.width !== width || scratch.image.height !== height) {
-      const spare = Object.assign(document.createElement('canvas'), { width, height }).getContext('2d');
-      if (!spare) return;
-      scratch = { context: spare, image: new ImageData(width, height) };
-    }
-    const pixels = new Uint32Array(scratch.image.data.buffer).fill(0);
-    const reach = Math.floor(radius);
-    const span = Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
-    for (const { colour, cross, places } of this.#layers) {
-      const pixel = pixelOf(colour);
-      const covers = (x: number, y: number): boolean =>
-        cross ? Math.abs(x) === Math.abs(y) : Math.hypot(x, y) <= radius + 0.3;
-      const shape = span.flatMap((y) => span.filter((x) => covers(x, y)).map((x) => y * width + x));
-      for (let at = 0; at < places.length; at += 2) {
-        const x = Math.round(places[at] ?? 0);
-        const centre = Math.round(places[at + 1] ?? 0) * width + x;
-        if (x >= reach && x < width - reach) for (const offset of shape) pixels[centre + offset] = pixel;
-      }
-    }
-    scratch.context.putImageData(scratch.image, 0, 0);
-    context.drawImage(scratch.context.canvas, 0, 0);
+    const { spare, image } = scratchFor(context.canvas);
+    const pixels = new Uint32Array(image.data.buffer).fill(0);
+    const edge = Math.ceil(radius) + 1;
+    this.#colours.forEach((colour, layer) => {
+      const [pixel, shape] = [pixelOf(colour), shapeOf(radius, layer === 0, width)];
+      this.#each(layer, (x, y) => {
+        if (x < edge || x > width - edge || y < edge || y > height - edge) return;
+        const centre = Math.floor(y) * width + Math.floor(x);
+        for (let at = shape.length - 1; at >= 0; at--) pixels[centre + (shape[at] ?? 0)] = pixel;
+      });
+    });
+    spare.getContext('2d')?.putImageData(image, 0, 0);
+    context.drawImage(spare, 0, 0);
   }
 }
 

@@ -24,21 +24,35 @@ interface Follower {
 }
 
 const LONGEST_WAIT = 5000;
+/** The service writes to a quiet stream every 15 s. One that stays silent for this long has died unannounced. */
+const LONGEST_SILENCE = 40_000;
 
 export function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 /** Reads one connection to its end, and says whether there may be more. */
-async function read(follower: Follower, signal: AbortSignal): Promise<boolean> {
-  const response = await send(await follower.path(signal), { signal, headers: { accept: 'text/event-stream' } });
-  connection.broken.delete(follower);
-  if (response.status === 204 || !response.body) return false;
-  follower.onopen?.();
-  const parser = createParser({ onEvent: (event) => follower.onevent(event) });
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) parser.feed(chunk.value);
-  return true;
+async function read(follower: Follower, stop: AbortSignal): Promise<boolean> {
+  const path = await follower.path(stop);
+  const silence = new AbortController();
+  const watch = (): ReturnType<typeof setTimeout> => setTimeout(() => silence.abort(), LONGEST_SILENCE);
+  let watchdog = watch();
+  try {
+    const response = await send(path, { signal: AbortSignal.any([stop, silence.signal]) });
+    connection.broken.delete(follower);
+    if (response.status === 204 || !response.body) return false;
+    follower.onopen?.();
+    const parser = createParser({ onEvent: (event) => follower.onevent(event) });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      clearTimeout(watchdog);
+      watchdog = watch();
+      parser.feed(chunk.value);
+    }
+    return true;
+  } finally {
+    clearTimeout(watchdog);
+  }
 }
 
 async function keepReading(follower: Follower, signal: AbortSignal): Promise<void> {

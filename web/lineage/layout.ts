@@ -29,7 +29,7 @@ export function layOut(nodes: Node[], showFailures: boolean): Layout {
   const last = Math.max(1, byNumber.length - 1);
   const all = nodes.map((node) => {
     const parent = byNumber[node.parent];
-    return (byNumber[node.number] = { node, x: node.number / last, y: 0, parent, rows: 0, top: 0, bottom: 0 });
+    return (byNumber[node.number] = { node, x: node.number / last, y: 0.5, parent, rows: 0, top: 0, bottom: 0 });
   });
 
   const ground = { y: 0.5, rows: 0, top: 0, bottom: 0 };

@@ -91,7 +91,7 @@ export function paint(context: CanvasRenderingContext2D, lens: Lens, scene: Scen
   context.clearRect(0, 0, width, height);
   paintEdges(context, lens, scene);
 
-  const dots = new Dots(palette.ramp, palette.bad);
+  const dots = new Dots(layout.branches.length, palette);
   const crossed: Branch[] = [];
   for (const branch of layout.branches) {
     const x = lens.x(branch);

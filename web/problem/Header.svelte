@@ -51,7 +51,7 @@
         <a href={withQuery(API + problemPath(name, '/archive'), { version })} download>
           <Icon name="download" /> Download as a zip
         </a>
-        {#if !problem.builtin}
+        {#if !problem.builtin && visitor.session?.role === 'admin'}
           <button class="bad" onclick={() => (dialog = 'delete')}><Icon name="trash" /> Delete the problem</button>
         {/if}
       </Menu>

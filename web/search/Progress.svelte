@@ -71,7 +71,7 @@
     clip(frame);
 
     const shade = shader(scored, direction, ramp.length);
-    const dots = new Dots(ramp);
+    const dots = new Dots(scored.length, theme.palette);
     for (const node of scored) {
       const x = left(node);
       if (x >= box.left && x <= box.left + box.width + 1) dots.add(x, top(node), shade(node.score));

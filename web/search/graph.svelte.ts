@@ -56,6 +56,9 @@ export class LiveGraph {
   #titles: number[] = [];
   #sequence = 0;
   #heardAt = -Infinity;
+  /** An exclusion rewrites the line of champions, so each calls for a new reading. */
+  #exclusions = $state(0);
+  #exclusionsRead = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(search: () => Pick<Search, 'id' | 'status'>) {
@@ -64,9 +67,12 @@ export class LiveGraph {
     $effect(() => {
       // The stream ends with the search, so a resumed search needs a new one.
       void status;
+      const exclusions = this.#exclusions;
       return follow({
         path: async (signal) => {
-          if (Date.now() - this.#heardAt > STALE_MILLISECONDS) this.#load(await get(searchPath(id, '/graph'), signal));
+          const stale = Date.now() - this.#heardAt > STALE_MILLISECONDS || exclusions > this.#exclusionsRead;
+          if (stale) this.#load(await get(searchPath(id, '/graph'), signal));
+          this.#exclusionsRead = exclusions;
           return searchPath(id, `/events?after=${this.#sequence}`);
         },
         onevent: ({ id, event, data }) => this.#hear(Number(id ?? this.#sequence), event, data),
@@ -100,6 +106,7 @@ export class LiveGraph {
   #hear(sequence: number, event: string | undefined, data: string): void {
     this.#sequence = sequence;
     this.#heardAt = Date.now();
+    if (event === 'exclude') this.#exclusions++;
     if (event !== 'candidate' && event !== 'champion') return void this.happenings++;
     const node = nodeOf(JSON.parse(data));
     this.#byNumber[node.number] = node;
