@@ -1,10 +1,10 @@
 import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, max, ne, notExists, sql } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
-import type { Program, Result } from '../../worker/job.ts';
+import type { Program } from '../../worker/job.ts';
 import type { Message } from '../models/model.ts';
 import type { Db } from './database.ts';
 import { calls, candidates, evaluations, events, notes, parts, problems, programs, searches } from './schema.ts';
-import type { CallRow, CandidateRow, EventRow, NoteRow } from './schema.ts';
+import type { CallRow, CandidateRow, EvaluationRow, EventRow, NoteRow } from './schema.ts';
 import type { CandidateStatus } from './values.ts';
 
 /** The rows after a number, up to a limit. */
@@ -94,13 +94,10 @@ export class HistoryStore {
     return row;
   }
 
-  async result(evaluation: string): Promise<Result> {
-    const [row] = await this.db
-      .select({ result: evaluations.result })
-      .from(evaluations)
-      .where(eq(evaluations.id, evaluation));
-    if (!row) throw new Error(`The database has lost the evaluation ${evaluation}`);
-    return row.result;
+  async evaluation(id: string): Promise<EvaluationRow> {
+    const [row] = await this.db.select().from(evaluations).where(eq(evaluations.id, id));
+    if (!row) throw new Error(`The database has lost the evaluation ${id}`);
+    return row;
   }
 
   async call(search: string, number: number): Promise<CallRow | undefined> {

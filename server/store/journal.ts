@@ -20,8 +20,11 @@ const WRITE = `with ${NAMES.map(
 
 const RETRY_MS = 1000;
 
-/** Bad data, a broken constraint or bad SQL: our own fault, which no retry will mend. */
-const isOurFault = (error: unknown): boolean => /^(21|22|23|42)...$/.test((error as { code?: string }).code ?? '');
+/** Anything that the driver or the server reports, but for bad data, a broken constraint or bad SQL: no retry mends those. */
+function isOutage(error: unknown): boolean {
+  const { code } = error as { code?: string };
+  return code !== undefined && !/^(21|22|23|42)...$/.test(code);
+}
 
 type Batch = { [Table in Name]: Set<Row<Table>> };
 
@@ -66,6 +69,22 @@ export class Journal extends EventEmitter<{ committed: [search: SearchRow]; outa
     return done;
   }
 
+  /** Repeats a query for as long as the database is away or its disk is full. */
+  async patiently<Value>(query: () => Promise<Value>): Promise<Value> {
+    for (;;) {
+      try {
+        const value = await query();
+        this.#report(null);
+        return value;
+      } catch (error) {
+        const cause = (error as Error).cause ?? error;
+        if (this.#closed || !isOutage(cause)) throw error;
+        this.#report(`The database cannot be used (${messageOf(cause)}). Work carries on by itself once it can.`);
+        await setTimeout(RETRY_MS);
+      }
+    }
+  }
+
   /** Stores what is left, unless the database is away. */
   async close(): Promise<void> {
     this.#closed = true;
@@ -77,19 +96,11 @@ export class Journal extends EventEmitter<{ committed: [search: SearchRow]; outa
     this.#open = undefined;
     const parameters = NAMES.map((name) => storableJson([...batch[name]]));
     const stored = [...batch.searches].map((search) => structuredClone(search));
-    while (!(await this.#attempt(parameters))) await setTimeout(RETRY_MS);
+    await this.patiently(() => this.sql.unsafe(WRITE, parameters, { prepare: true }));
     for (const search of stored) this.emit('committed', search);
   }
 
-  async #attempt(parameters: string[]): Promise<boolean> {
-    let outage: string | null = null;
-    try {
-      await this.sql.unsafe(WRITE, parameters, { prepare: true });
-    } catch (error) {
-      if (this.#closed || isOurFault(error)) throw error;
-      outage = `The database cannot be written to (${messageOf(error)}). Work carries on by itself once it can.`;
-    }
+  #report(outage: string | null): void {
     if (outage !== this.outage) this.emit('outage', (this.outage = outage));
-    return outage === null;
   }
 }

@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Files } from '../../worker/job.ts';
 import { hashOf } from '../hash.ts';
 import type { Db } from './database.ts';
-import { blobs, problems, type ProblemRow } from './schema.ts';
+import { blobs, evaluations, problems, programs, type EvaluationRow, type ProblemRow } from './schema.ts';
 
 /** Well below PostgreSQL's limit on the parameters of one statement. */
 const BLOBS_PER_INSERT = 100;
@@ -39,6 +39,12 @@ export class ProblemStore {
 
   async update(hash: string, values: Partial<Pick<ProblemRow, 'seedScore' | 'seedPicture' | 'check'>>): Promise<void> {
     await this.db.update(problems).set(values).where(eq(problems.hash, hash));
+  }
+
+  /** One that belongs to no search. */
+  async addEvaluation(program: typeof programs.$inferSelect, evaluation: EvaluationRow): Promise<void> {
+    await this.db.insert(programs).values(program).onConflictDoNothing();
+    await this.db.insert(evaluations).values(evaluation);
   }
 
   async byHash(hash: string): Promise<ProblemRow | undefined> {

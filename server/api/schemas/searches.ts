@@ -125,6 +125,7 @@ export const ReplayReport = z
     rebuilt: z.int().describe('Candidates made again from their stored replies'),
     scored: z.int().describe('Programs scored again'),
     differences: z.array(z.object({ candidate: z.string(), message: z.string() })),
+    next: z.string().nullable().describe('Pass it as `after` to go on'),
   })
   .meta({ id: 'ReplayReport' });
 export type ReplayReport = z.infer<typeof ReplayReport>;

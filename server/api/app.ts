@@ -1,0 +1,95 @@
+import { STATUS_CODES } from 'node:http';
+import { Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { Refusal } from '../errors.ts';
+import { megabytes } from '../problems/limits.ts';
+import { requires, sameOrigin } from './access.ts';
+import { API_LIMITS } from './limits.ts';
+import { API_ROOT, openApiDocument } from './openapi.ts';
+import { pages } from './pages.ts';
+import type { Env } from './route.ts';
+import { candidateRoutes } from './routes/candidates.ts';
+import { comparisonRoutes } from './routes/comparisons.ts';
+import { eventRoutes } from './routes/events.ts';
+import { externalRoutes } from './routes/external.ts';
+import { historyRoutes } from './routes/history.ts';
+import { problemRoutes } from './routes/problems.ts';
+import { searchRoutes } from './routes/searches.ts';
+import { serviceRoutes } from './routes/service.ts';
+import { sessionRoutes } from './routes/session.ts';
+import { steeringRoutes } from './routes/steering.ts';
+import type { ErrorBody } from './schemas/common.ts';
+import type { Services } from './services.ts';
+
+const ROUTES = [
+  problemRoutes,
+  searchRoutes,
+  steeringRoutes,
+  historyRoutes,
+  candidateRoutes,
+  eventRoutes,
+  comparisonRoutes,
+  externalRoutes,
+  serviceRoutes,
+  sessionRoutes,
+];
+
+/** Styles may be inline because the editor sets them; scripts may not. */
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
+  "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+const safeHeaders: MiddlewareHandler = async (context, next) => {
+  await next();
+  const { headers } = context.res;
+  if (!headers.has('content-security-policy')) headers.set('content-security-policy', POLICY);
+  headers.set('x-content-type-options', 'nosniff');
+  headers.set('referrer-policy', 'same-origin');
+};
+
+function limitBody(maxSize: number): MiddlewareHandler {
+  const onError = (): never => {
+    throw new Refusal(`The body is past the limit of ${megabytes(maxSize)}. Send less.`, 413);
+  };
+  return bodyLimit({ maxSize, onError });
+}
+
+function errorResponse(status: number, detail: string): Response {
+  const body: ErrorBody = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
+  const headers = {
+    'content-type': 'application/problem+json',
+    ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+  };
+  return new Response(JSON.stringify(body), { status, headers });
+}
+
+export function createApp(services: Services): Hono<Env> {
+  const app = new Hono<Env>();
+  const routes = ROUTES.flatMap((group) => group(services));
+  app.use(safeHeaders, sameOrigin(services.config));
+  for (const { method, path, needs, upload, serve } of routes) {
+    // Load balancers look for health at the root.
+    const paths = [API_ROOT + path.replace(/\{(\w+)\}/g, ':$1'), ...(path === '/health' ? [path] : [])];
+    app.on(
+      method,
+      paths,
+      requires(needs, services),
+      limitBody(upload ? API_LIMITS.uploadBytes : API_LIMITS.bodyBytes),
+      serve,
+    );
+  }
+  let document: object | undefined;
+  app.get(`${API_ROOT}/openapi.json`, (context) => context.json((document ??= openApiDocument(routes))));
+  app.route('/', pages());
+  app.notFound(({ req }) =>
+    errorResponse(404, `There is nothing at ${req.method} ${req.path}. The API is under ${API_ROOT}.`),
+  );
+  app.onError((error, { req }) => {
+    if (error instanceof Refusal) return errorResponse(error.status, error.message);
+    if (!req.raw.signal.aborted)
+      services.log.error({ err: error, method: req.method, path: req.path }, 'A request failed');
+    const { outage } = services.store.journal;
+    return errorResponse(outage ? 503 : 500, outage ?? "Ramify could not answer. The server's log has the cause.");
+  });
+  return app;
+}

@@ -1,0 +1,78 @@
+import type { Context } from 'hono';
+import { z } from 'zod';
+import { messageOf } from '../../worker/text.ts';
+import { Refusal } from '../errors.ts';
+import { decodeText } from '../problems/decode.ts';
+import { validate } from '../validate.ts';
+import type { Role } from './schemas/service.ts';
+
+/** Who sent a request. */
+export interface Visitor {
+  role: Role | null;
+  /** Of the token; null where none is needed, or for the operator's own. */
+  token: { id: string; name: string } | null;
+}
+
+export type Env = { Variables: { visitor: Visitor } };
+
+/** The least that a route asks of its caller. `leaderboard` is `viewer`, or anybody where leaderboards are public. */
+export type Clearance = Role | 'leaderboard' | 'anybody';
+
+type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
+
+interface Definition<Path, Query, Body, Reply> {
+  summary: string;
+  needs: Clearance;
+  query?: z.ZodObject & z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** It takes a problem's folder in any of the forms that `readUpload` reads. */
+  upload?: boolean;
+  /** A schema for JSON, or the media type of a response that the handler makes itself. With neither: 204. */
+  reply?: z.ZodType<Reply> | string;
+  /** By default 200. */
+  status?: 201;
+  /** Further successful statuses, and what they mean. */
+  also?: Record<number, string>;
+  handle(input: {
+    params: Record<ParamsOf<Path>, string>;
+    query: Query;
+    body: Body;
+    visitor: Visitor;
+    context: Context<Env>;
+  }): Promise<NoInfer<Reply> | Response> | NoInfer<Reply> | Response;
+}
+
+export interface Route extends Omit<Definition<string, unknown, unknown, unknown>, 'handle'> {
+  method: 'get' | 'post' | 'delete';
+  path: string;
+  serve(context: Context<Env>): Promise<Response>;
+}
+
+/** The body as JSON, whatever type it claims: `curl -d` calls it a form. No body is an empty object. */
+export function parseJson(bytes: Uint8Array): unknown {
+  try {
+    const text = decodeText(bytes) ?? Buffer.from(bytes).toString();
+    return text.trim() === '' ? {} : JSON.parse(text);
+  } catch (error) {
+    throw new Refusal(`The body is not valid JSON: ${messageOf(error)}. Mend it and send it again.`, 400);
+  }
+}
+
+/** One definition gives a route its validation, its access rule and its place in the OpenAPI document. */
+export function route<Path extends `/${string}`, Query = object, Body = object, Reply = void>(
+  method: Route['method'],
+  path: Path,
+  { handle, ...definition }: Definition<Path, Query, Body, Reply>,
+): Route {
+  async function serve(context: Context<Env>): Promise<Response> {
+    const { req } = context;
+    const query = validate(definition.query ?? z.any(), req.query(), 'query') as Query;
+    const body = (definition.body &&
+      validate(definition.body, parseJson(new Uint8Array(await req.arrayBuffer())), 'request')) as Body;
+    const params = req.param() as Record<ParamsOf<Path>, string>;
+    const reply = await handle({ params, query, body, visitor: context.var.visitor, context });
+    if (reply instanceof Response) return reply;
+    return reply === undefined ? context.body(null, 204) : context.json(reply as object, definition.status ?? 200);
+  }
+  return { ...definition, method, path, serve };
+}

@@ -1,0 +1,51 @@
+import { Refusal } from '../../errors.ts';
+import { pictureResponse, programDownload } from '../download.ts';
+import { whole } from '../paging.ts';
+import { route, type Route } from '../route.ts';
+import { CandidateDetail, CandidateSummary } from '../schemas/candidates.ts';
+import { pageOf } from '../schemas/common.ts';
+import type { Services } from '../services.ts';
+import { candidateDetail, candidateSummary } from '../views/candidates.ts';
+
+export function candidateRoutes({ store: { history }, searches }: Services): Route[] {
+  const { outfitter } = searches;
+  return [
+    route('get', '/candidates/{id}', {
+      summary: 'Get a candidate with its program, evaluation, prompt and reply',
+      needs: 'viewer',
+      reply: CandidateDetail,
+      handle: async ({ params }) => candidateDetail(history, await outfitter.candidate(params.id)),
+    }),
+    route('get', '/candidates/{id}/download', {
+      summary: "Download a candidate's program",
+      needs: 'viewer',
+      reply: 'application/octet-stream',
+      async handle({ params: { id } }) {
+        const { program } = await outfitter.candidate(id);
+        if (!program) throw new Refusal(`The reply behind ${id} held no program.`, 404);
+        return programDownload(await history.program(program), id);
+      },
+    }),
+    route('get', '/candidates/{id}/picture', {
+      summary: "Get the evaluator's picture of a candidate",
+      needs: 'viewer',
+      reply: 'image/svg+xml',
+      async handle({ params: { id } }) {
+        const { evaluation } = await outfitter.candidate(id);
+        const picture = evaluation && (await history.evaluation(evaluation)).result.picture;
+        if (!picture) throw new Refusal(`The evaluator drew no picture of ${id}.`, 404);
+        return pictureResponse(picture);
+      },
+    }),
+    route('get', '/candidates/{id}/ancestry', {
+      summary: 'List the line from the seed to a candidate, along first parents',
+      needs: 'viewer',
+      reply: pageOf(CandidateSummary),
+      async handle({ params }) {
+        const { search, number } = await outfitter.candidate(params.id);
+        const { population } = (await searches.open(search)).recorder;
+        return whole(population.ancestry(population.get(number)).map(candidateSummary));
+      },
+    }),
+  ];
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import type { Execution } from '../../../worker/job.ts';
+import { resultOf } from '../../../worker/result.ts';
+import type { Desk, Lease } from '../../desk.ts';
+import { Refusal } from '../../errors.ts';
+import { codeOf } from '../../programs/program.ts';
+import { strict } from '../../validate.ts';
+import { route, type Route } from '../route.ts';
+import { EvaluationLease, LeaseRequest, PromptLease } from '../schemas/service.ts';
+import type { Services } from '../services.ts';
+import { messages } from '../views/candidates.ts';
+
+const NO_WORK = { 204: 'There is nothing to do just now' };
+
+const Report = z
+  .looseObject({
+    error: z.string().optional().describe('The program failed to run'),
+    logs: z.string().default(''),
+  })
+  .describe('What an evaluator returns: { score, metrics?, feedback?, ... } or { invalid }; or else { error }');
+
+/** Models and evaluators that live outside, and fetch their work. */
+export function externalRoutes({ desks, store, closing }: Services): Route[] {
+  async function take<Work, Answer>(
+    desk: Desk<Work, Answer>,
+    { seconds, wait, ...wanted }: z.output<typeof LeaseRequest>,
+    gone: AbortSignal,
+  ): Promise<(Omit<Lease<Work>, 'expiresAt'> & { expiresAt: string }) | undefined> {
+    const patience = new AbortController();
+    const giveUp = (): void => patience.abort();
+    const timer = setTimeout(giveUp, wait * 1000);
+    for (const signal of [gone, closing]) signal.addEventListener('abort', giveUp, { signal: patience.signal });
+    const lease = await desk.lease(wanted, seconds, patience.signal);
+    clearTimeout(timer);
+    giveUp();
+    return lease && { ...lease, expiresAt: lease.expiresAt.toISOString() };
+  }
+
+  /** What was handed over is in the journal by the next turn of the event loop. */
+  async function stored(): Promise<void> {
+    await new Promise(setImmediate);
+    await store.journal.commit();
+  }
+
+  return [
+    route('post', '/external/prompts', {
+      summary: 'Take the next prompt for the model "external", under a lease',
+      needs: 'member',
+      body: LeaseRequest,
+      reply: PromptLease,
+      also: NO_WORK,
+      async handle({ body, context }) {
+        const taken = await take(desks.prompts, body, context.req.raw.signal);
+        if (!taken) return context.body(null, 204);
+        const { work, ...lease } = taken;
+        return { ...lease, messages: messages(work) };
+      },
+    }),
+    route('post', '/external/prompts/{lease}', {
+      summary: 'Reply to a leased prompt',
+      needs: 'member',
+      body: strict({ reply: z.string().max(4_000_000) }),
+      handle({ params, body }) {
+        desks.prompts.answer(params.lease, body.reply);
+        return stored();
+      },
+    }),
+    route('post', '/external/evaluations', {
+      summary: 'Take the next program to score for a problem with `evaluator: external`, under a lease',
+      needs: 'member',
+      body: LeaseRequest,
+      reply: EvaluationLease,
+      also: NO_WORK,
+      async handle({ body, context }) {
+        const taken = await take(desks.evaluations, body, context.req.raw.signal);
+        if (!taken) return context.body(null, 204);
+        const { work, ...lease } = taken;
+        const { program, split, stage, seed, params } = work;
+        return { ...lease, code: codeOf(program), files: program.files, split, stage, seed, params };
+      },
+    }),
+    route('post', '/external/evaluations/{lease}', {
+      summary: 'Report the result of a leased program',
+      needs: 'member',
+      body: Report,
+      handle({ params, body: { error, logs, ...returned } }) {
+        const outcome =
+          error === undefined
+            ? { returned }
+            : { failure: { status: 'error', blame: 'program', message: error } as const };
+        const execution: Execution = { ...outcome, logs, trace: [] };
+        // The script can still mend a malformed report, and the evaluation behind it may have been costly.
+        const { blame, error: fault } = resultOf(execution, 0);
+        if (blame === 'evaluator') throw new Refusal(`${fault} The lease still stands.`);
+        desks.evaluations.answer(params.lease, execution);
+        return stored();
+      },
+    }),
+  ];
+}

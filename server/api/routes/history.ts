@@ -1,0 +1,139 @@
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import { Refusal } from '../../errors.ts';
+import { replay } from '../../search/replay.ts';
+import { candidateId } from '../../store/values.ts';
+import { attachment, programDownload } from '../download.ts';
+import { numberIn, page } from '../paging.ts';
+import { route, type Route } from '../route.ts';
+import { CallDetail, CallSummary, CandidateSummary, Graph } from '../schemas/candidates.ts';
+import { pageOf, PageQuery } from '../schemas/common.ts';
+import { HistoryEntry, Insights, ReplayReport } from '../schemas/searches.ts';
+import type { Services } from '../services.ts';
+import { callDetail, callSummary, candidateSummary, graph } from '../views/candidates.ts';
+import { EXPORTS } from '../views/export.ts';
+import { insights } from '../views/insights.ts';
+import { historyEntry } from '../views/searches.ts';
+
+/** What a search has done. */
+export function historyRoutes({ store: { history }, searches }: Services): Route[] {
+  /** Refuses an unknown search, and gives the range that `page` expects. */
+  async function rangeIn(id: string, { after, limit }: PageQuery): Promise<{ after?: number; limit: number }> {
+    await searches.find(id);
+    return { after: numberIn(after), limit: limit + 1 };
+  }
+
+  return [
+    route('get', '/searches/{id}/candidates', {
+      summary: 'List candidates, oldest first, the seed included',
+      needs: 'viewer',
+      query: PageQuery.extend({ status: z.string().optional() }),
+      reply: pageOf(CandidateSummary),
+      async handle({ params: { id }, query }) {
+        const rows = await history.candidates(id, await rangeIn(id, query), query.status);
+        return page(rows, query.limit, ({ number }) => candidateId(id, number), candidateSummary);
+      },
+    }),
+    route('get', '/searches/{id}/best', {
+      summary: 'Download the best program: its source, or a zip where it has several files',
+      needs: 'viewer',
+      reply: 'application/octet-stream',
+      async handle({ params: { id } }) {
+        const { search, problem } = await searches.find(id);
+        const best = await history.candidate(id, search.best?.number ?? 0);
+        return programDownload(await history.program(best?.program ?? ''), `${problem.name}-best`);
+      },
+    }),
+    route('get', '/searches/{id}/graph', {
+      summary: 'Get all scores and parents, compactly',
+      needs: 'viewer',
+      reply: Graph,
+      handle: ({ params }) =>
+        searches.steer(params.id, ({ recorder, row }) => graph(recorder.population, row.sequence)),
+    }),
+    route('get', '/searches/{id}/insights', {
+      summary: 'Get the yield of each operator and model, the commonest errors, islands, grid, Pareto front and memory',
+      needs: 'viewer',
+      reply: Insights,
+      handle: async ({ params }) => insights(await searches.open(params.id)),
+    }),
+    route('get', '/searches/{id}/history', {
+      summary: 'List changes of status, steering and warnings',
+      needs: 'viewer',
+      query: PageQuery,
+      reply: pageOf(HistoryEntry),
+      async handle({ params: { id }, query }) {
+        return page(
+          await history.happenings(id, await rangeIn(id, query)),
+          query.limit,
+          ({ sequence }) => sequence,
+          historyEntry,
+        );
+      },
+    }),
+    route('get', '/searches/{id}/calls', {
+      summary: 'List every request to a model, failed and auxiliary ones too',
+      needs: 'viewer',
+      query: PageQuery,
+      reply: pageOf(CallSummary),
+      async handle({ params: { id }, query }) {
+        return page(
+          await history.calls(id, await rangeIn(id, query)),
+          query.limit,
+          ({ number }) => number,
+          callSummary,
+        );
+      },
+    }),
+    route('get', '/searches/{id}/calls/{number}', {
+      summary: 'Get a call with its prompt and reply',
+      needs: 'viewer',
+      reply: CallDetail,
+      async handle({ params: { id, number } }) {
+        const call = await history.call(id, numberIn(number, 'number') ?? -1);
+        if (!call) throw new Refusal(`The search "${id}" has no call ${number}.`, 404);
+        return callDetail(history, call);
+      },
+    }),
+    route('get', '/searches/{id}/export', {
+      summary: 'Download every candidate as JSONL or CSV, or the improving steps as chats to fine-tune on',
+      needs: 'viewer',
+      query: z.object({ format: z.enum(['jsonl', 'csv', 'chat']).default('jsonl') }),
+      reply: 'application/octet-stream',
+      async handle({ params: { id }, query }) {
+        const { lines, type, extension } = EXPORTS[query.format];
+        const population = await searches.steer(id, ({ recorder }) => recorder.population);
+        const stream = Readable.toWeb(Readable.from(lines(population, history), { objectMode: false }));
+        return attachment(stream as ReadableStream, type, id + extension);
+      },
+    }),
+    route('post', '/searches/{id}/replay', {
+      summary: 'Verify a page of candidates with no model: rebuild each from its reply, and score it again',
+      needs: 'member',
+      query: PageQuery,
+      reply: ReplayReport,
+      async handle({ params: { id }, query, context }) {
+        const supplies = await searches.outfitter.forRow((await searches.find(id)).search);
+        const rows = await history.candidates(id, await rangeIn(id, query));
+        const { items, next } = page(
+          rows,
+          query.limit,
+          ({ number }) => number,
+          async (row) => ({
+            candidate: candidateId(id, row.number),
+            ...(await replay(row, supplies, context.req.raw.signal)),
+          }),
+        );
+        const replayed = await Promise.all(items);
+        return {
+          rebuilt: replayed.filter(({ rebuilt }) => rebuilt).length,
+          scored: replayed.filter(({ scored }) => scored).length,
+          differences: replayed.flatMap(({ candidate, differences }) =>
+            differences.map((message) => ({ candidate, message })),
+          ),
+          next,
+        };
+      },
+    }),
+  ];
+}

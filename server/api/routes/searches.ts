@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { preview } from '../../search/preview.ts';
+import { SearchRequest } from '../../search/request.ts';
+import { page } from '../paging.ts';
+import { route, type Route } from '../route.ts';
+import { pageOf, PageQuery } from '../schemas/common.ts';
+import { Preview, Search, SearchStatus } from '../schemas/searches.ts';
+import type { Services } from '../services.ts';
+import { messages } from '../views/candidates.ts';
+import { searchView } from '../views/searches.ts';
+
+const Filter = PageQuery.extend({
+  problem: z.string().optional(),
+  status: SearchStatus.optional(),
+  comparison: z.string().optional(),
+});
+
+export function searchRoutes({ store, searches }: Services): Route[] {
+  return [
+    route('post', '/searches', {
+      summary: 'Start a search. A retry with the same Idempotency-Key header gives the same search',
+      needs: 'member',
+      body: SearchRequest,
+      reply: Search,
+      status: 201,
+      async handle({ body, visitor, context }) {
+        const id = await searches.start(body, {
+          owner: visitor.token?.id,
+          idempotencyKey: context.req.header('idempotency-key'),
+        });
+        return searchView(await searches.find(id));
+      },
+    }),
+    route('post', '/previews', {
+      summary: 'See the first prompt of a search and an estimate of its cost, without starting it',
+      needs: 'member',
+      body: SearchRequest,
+      reply: Preview,
+      async handle({ body, context }) {
+        const estimate = await preview(await searches.outfitter.forRequest(body), context.req.raw.signal);
+        return { ...estimate, messages: messages(estimate.messages) };
+      },
+    }),
+    route('get', '/searches', {
+      summary: 'List searches, newest first',
+      needs: 'viewer',
+      query: Filter,
+      reply: pageOf(Search),
+      async handle({ query }) {
+        const found = await store.searches.list({ ...query, limit: query.limit + 1 });
+        return page(found, query.limit, ({ search }) => search.id, searchView);
+      },
+    }),
+    route('get', '/searches/{id}', {
+      summary: 'Get a search',
+      needs: 'viewer',
+      reply: Search,
+      handle: async ({ params }) => searchView(await searches.find(params.id)),
+    }),
+    route('delete', '/searches/{id}', {
+      summary: 'Delete a search with all its history',
+      needs: 'member',
+      handle: ({ params }) => searches.remove(params.id),
+    }),
+  ];
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import type { Json } from '../../../worker/job.ts';
+import { Refusal } from '../../errors.ts';
+import { EXTERNAL } from '../../models/external.ts';
+import { probeModel } from '../../models/probe.ts';
+import { resolveSettings, usesModel } from '../../search/settings.ts';
+import { strategies } from '../../search/strategies/index.ts';
+import { VERSION } from '../../version.ts';
+import { whole } from '../paging.ts';
+import { route, type Route } from '../route.ts';
+import { pageOf } from '../schemas/common.ts';
+import { ModelSummary, Probe, StrategySummary, WorkerSummary } from '../schemas/service.ts';
+import type { Services } from '../services.ts';
+
+export function serviceRoutes({ store, catalog, desks, workers, closing }: Services): Route[] {
+  return [
+    route('get', '/health', {
+      summary: 'Answers 200 while the service can take work',
+      needs: 'anybody',
+      reply: z.object({ service: z.literal('ramify'), version: z.string() }),
+      handle() {
+        const trouble = closing.aborted ? 'The server is shutting down.' : store.journal.outage;
+        if (trouble) throw new Refusal(trouble, 503);
+        return { service: 'ramify' as const, version: VERSION };
+      },
+    }),
+    route('get', '/strategies', {
+      summary: 'List strategies, with the settings that a search can override',
+      needs: 'viewer',
+      reply: pageOf(StrategySummary),
+      handle: () =>
+        whole(
+          Object.entries(strategies).map(([name, { description, settings, withoutModel = settings }]) => ({
+            name,
+            description,
+            needsModel: usesModel(resolveSettings(withoutModel)),
+            settings: resolveSettings(settings) as Record<string, Json>,
+          })),
+        ),
+    }),
+    route('get', '/models', {
+      summary: 'List the models that a search can name',
+      needs: 'viewer',
+      reply: pageOf(ModelSummary),
+      handle: () =>
+        whole([
+          ...catalog.models.map((model) => ({
+            name: model.name,
+            default: true,
+            priced: model.price(1, 1) !== null,
+            waiting: 0,
+          })),
+          { name: EXTERNAL, default: false, priced: true, waiting: desks.prompts.waiting },
+        ]),
+    }),
+    route('post', '/probes', {
+      summary: 'Try each configured model with one tiny call',
+      needs: 'admin',
+      reply: pageOf(Probe),
+      async handle() {
+        const probes = await Promise.all(catalog.models.map(probeModel));
+        return whole(probes.map(({ name, ok, detail, milliseconds }) => ({ name, ok, detail, milliseconds })));
+      },
+    }),
+    route('get', '/workers', {
+      summary: 'List the machines that score programs',
+      needs: 'viewer',
+      reply: pageOf(WorkerSummary),
+      handle: async () => whole(await workers()),
+    }),
+  ];
+}

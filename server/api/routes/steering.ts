@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { Refusal } from '../../errors.ts';
+import { readProgram } from '../../problems/program.ts';
+import { vetBudget } from '../../search/blueprint.ts';
+import { ProgramInput } from '../../search/request.ts';
+import type { Run } from '../../search/run.ts';
+import { strict } from '../../validate.ts';
+import { route, type Route } from '../route.ts';
+import { CandidateSummary } from '../schemas/candidates.ts';
+import { ForkRequest, Resume, Search } from '../schemas/searches.ts';
+import type { Services } from '../services.ts';
+import { candidateSummary } from '../views/candidates.ts';
+import { searchView } from '../views/searches.ts';
+
+export function steeringRoutes({ searches }: Services): Route[] {
+  async function steer(id: string, action: (run: Run) => unknown): Promise<Search> {
+    await searches.steer(id, action);
+    return searchView(await searches.find(id));
+  }
+
+  return [
+    route('post', '/searches/{id}/pause', {
+      summary: 'Pause a search. Replies in flight are still stored and scored',
+      needs: 'member',
+      reply: Search,
+      handle: ({ params }) => steer(params.id, (run) => run.pause()),
+    }),
+    route('post', '/searches/{id}/resume', {
+      summary: 'Resume a paused search, or continue a completed one with a larger budget',
+      needs: 'member',
+      body: Resume,
+      reply: Search,
+      handle: ({ params, body }) =>
+        steer(params.id, (run) => {
+          const budget = { ...run.row.budget, ...body.budget };
+          vetBudget(budget, run.workshop.models);
+          run.resume(budget);
+        }),
+    }),
+    route('post', '/searches/{id}/stop', {
+      summary: 'End a search for good',
+      needs: 'member',
+      reply: Search,
+      handle: ({ params }) => steer(params.id, (run) => run.stop()),
+    }),
+    route('post', '/searches/{id}/guidance', {
+      summary: 'Put text in every prompt from now on, in place of earlier guidance. Empty text clears it',
+      needs: 'member',
+      body: strict({ text: z.string().max(20_000) }),
+      reply: Search,
+      handle: ({ params, body }) => steer(params.id, (run) => run.guide(body.text)),
+    }),
+    route('post', '/searches/{id}/inject', {
+      summary: 'Add a program of your own. Once scored, it joins every island',
+      needs: 'member',
+      body: ProgramInput,
+      reply: CandidateSummary,
+      status: 201,
+      handle: async ({ params, body }) =>
+        candidateSummary(await searches.steer(params.id, (run) => run.inject(readProgram(run.workshop.problem, body)))),
+    }),
+    route('post', '/searches/{id}/exclude', {
+      summary: 'Keep a candidate and its descendants from breeding, from the title and from the leaderboard',
+      needs: 'member',
+      body: strict({ candidate: z.string() }),
+      reply: Search,
+      async handle({ params: { id }, body }) {
+        const { search, number } = await searches.outfitter.candidate(body.candidate);
+        if (search !== id)
+          throw new Refusal(`candidate: ${body.candidate} belongs to the search ${search}, not to this one.`);
+        return steer(id, (run) => run.exclude(run.recorder.population.get(number)));
+      },
+    }),
+    route('post', '/candidates/{id}/fork', {
+      summary: "Start a new search from a candidate's program, by default with its search's strategy and models",
+      needs: 'member',
+      body: ForkRequest,
+      reply: Search,
+      status: 201,
+      async handle({ params: { id: origin }, body, visitor, context }) {
+        const { search, problem } = await searches.find((await searches.outfitter.candidate(origin)).search);
+        const inherited = body.strategy ? {} : { strategy: search.strategy, models: search.models };
+        const request = { problem: problem.name, version: problem.version, ...inherited, ...body };
+        const id = await searches.start(request, {
+          origin,
+          owner: visitor.token?.id,
+          idempotencyKey: context.req.header('idempotency-key'),
+        });
+        await searches.steer(search.id, (run) => run.recorder.event('fork', { candidate: origin, search: id }));
+        return searchView(await searches.find(id));
+      },
+    }),
+  ];
+}

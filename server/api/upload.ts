@@ -1,0 +1,58 @@
+import type { HonoRequest } from 'hono';
+import type { Files } from '../../worker/job.ts';
+import { Refusal } from '../errors.ts';
+import { unpack } from '../problems/archive.ts';
+import { validate } from '../validate.ts';
+import { parseJson } from './route.ts';
+import { Upload } from './schemas/problems.ts';
+
+const ARCHIVE_NAME = /\.(zip|tar|tar\.gz|tgz)$/i;
+
+export interface Folder {
+  files: Files;
+  name: string | undefined;
+}
+
+function isArchive(bytes: Buffer): boolean {
+  return (
+    bytes.toString('latin1', 0, 2) === 'PK' ||
+    bytes.toString('hex', 0, 2) === '1f8b' ||
+    bytes.toString('latin1', 257, 262) === 'ustar'
+  );
+}
+
+/** Browsers put a file's path in its filename; `curl -F data/a.csv=@a.csv` puts it in the field's name. */
+async function fromForm(request: HonoRequest): Promise<Folder> {
+  const form = await request.formData().catch(() => {
+    throw new Refusal('The multipart body is malformed. Send each file as a part, or send one zip.', 400);
+  });
+  const parts = [...form].filter(([field]) => field !== 'name');
+  const named = form.get('name');
+  const name = typeof named === 'string' ? named : undefined;
+  const [only] = parts.length === 1 ? parts.map(([, value]) => value) : [];
+  if (only instanceof File) {
+    const bytes = Buffer.from(await only.arrayBuffer());
+    if (isArchive(bytes)) return { files: await unpack(bytes), name: name ?? only.name.replace(ARCHIVE_NAME, '') };
+  }
+  const files = new Map<string, string | Uint8Array>();
+  for (const [field, value] of parts) {
+    const path = typeof value === 'string' || /[./]/.test(field) ? field : value.name;
+    if (files.has(path)) throw new Refusal(`Two parts are both named ${path}. Give each its path within the folder.`);
+    files.set(path, typeof value === 'string' ? value : new Uint8Array(await value.arrayBuffer()));
+  }
+  return { files: Object.fromEntries(files), name };
+}
+
+async function fromBody(request: HonoRequest): Promise<Folder> {
+  const bytes = Buffer.from(await request.arrayBuffer());
+  if (isArchive(bytes)) return { files: await unpack(bytes), name: undefined };
+  const { files, name } = validate(Upload, parseJson(bytes), 'request');
+  return { files, name };
+}
+
+/** A problem's folder, sent as JSON, multipart, zip or tar.gz. */
+export async function readUpload(request: HonoRequest): Promise<Folder> {
+  const isForm = request.header('content-type')?.toLowerCase().startsWith('multipart/');
+  const { files, name } = await (isForm ? fromForm(request) : fromBody(request));
+  return { files, name: request.query('name') ?? name };
+}

@@ -1,0 +1,34 @@
+import type { Checked } from '../../api/types.ts';
+import { withServer } from '../connect.ts';
+import { clientCommand, type ClientOptions } from '../options.ts';
+import { remarks, report, scoreText, table } from '../output.ts';
+import { packed } from '../problem.ts';
+
+function findingsOf({ name, check }: Checked): string[] {
+  if (!check) return [`${name} is well formed. Its evaluator is external, so nothing was scored.`];
+  const noise = check.noisy
+    ? `It is noisy (spread ${Number(check.spread.toPrecision(2))}), so champions are measured again.`
+    : '';
+  return [
+    `${name}: the seed scores ${scoreText(check.seedScore)} in ${Math.round(check.milliseconds)} ms.`,
+    `The score ${check.repeatable ? 'repeats' : 'does not repeat'}. ${noise}`,
+    ...table(
+      check.probes.map((probe) => ['', probe.name, probe.status, probe.score === null ? '' : scoreText(probe.score)]),
+    ),
+  ];
+}
+
+export const check = clientCommand('check')
+  .description("Test a problem's evaluator before any money is spent. Exits non-zero on a warning")
+  .argument('[problem]', 'a folder, an archive, or the name of a problem', '.')
+  .action(async (argument: string, options: ClientOptions) => {
+    const folder = await packed(argument);
+    await withServer(options, async (client) => {
+      const checked = await (folder
+        ? client.check(folder.archive, folder.name)
+        : client.json<Checked>('POST', `/problems/${encodeURIComponent(argument)}/check`));
+      const hasWarnings = checked.check?.findings.some(({ level }) => level === 'warning');
+      report(options, checked, [...findingsOf(checked), ...remarks(checked), !hasWarnings && 'No warnings.']);
+      if (hasWarnings) process.exitCode = 1;
+    });
+  });

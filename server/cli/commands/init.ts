@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Command } from 'commander';
+import type { Files } from '../../../worker/job.ts';
+import { assetUrl } from '../../../worker/launch.ts';
+import { Refusal } from '../../errors.ts';
+import { builtinFiles, builtinNames } from '../../problems/builtin.ts';
+import { report } from '../output.ts';
+
+/** Lets an editor find the evaluator's types with nothing installed. */
+async function typings(): Promise<Files> {
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    target: 'es2023',
+    module: 'preserve',
+    allowImportingTsExtensions: true,
+  };
+  const paths = { 'ramify/evaluator': ['./.types/evaluator.ts'] };
+  return {
+    '.types/evaluator.ts': await readFile(assetUrl('worker/evaluator.ts'), 'utf8'),
+    'tsconfig.json': `${JSON.stringify({ compilerOptions: { ...compilerOptions, paths } }, null, 2)}\n`,
+  };
+}
+
+export const init = new Command('init')
+  .description('Make a problem of your own from a template')
+  .argument('[folder]', 'where to put it', '.')
+  .option('-t, --template <name>', `one of ${builtinNames().join(', ')}`, 'from-examples')
+  .option('--json', 'print the result as JSON')
+  .action(async (folder: string, options: { template: string; json?: boolean }) => {
+    const name =
+      basename(resolve(folder))
+        .replace(/[^\w.-]+/g, '-')
+        .replace(/^[_.-]+/, '')
+        .slice(0, 64) || 'my-problem';
+    const template = await builtinFiles(options.template);
+    const manifest = Buffer.from(template['problem.yaml'] ?? '')
+      .toString()
+      .replace(/^name:.*$/m, `name: ${JSON.stringify(name)}`);
+    const files: Files = { ...template, 'problem.yaml': manifest, ...('evaluate.ts' in template && (await typings())) };
+    const taken = Object.keys(files).find((path) => existsSync(join(folder, path)));
+    if (taken) throw new Refusal(`${join(folder, taken)} exists, and would be overwritten. Choose another folder.`);
+    for (const [path, content] of Object.entries(files)) {
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await writeFile(join(folder, path), content);
+    }
+    report(options, { name, folder, files: Object.keys(files) }, [
+      `Made ${name} in ${folder}, from ${options.template}. Start with its problem.yaml. Then:`,
+      `  ramify check ${folder}`,
+      `  ramify run ${folder}`,
+    ]);
+  });

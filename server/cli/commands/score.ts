@@ -1,0 +1,62 @@
+import { readFile, stat } from 'node:fs/promises';
+import { Option } from 'commander';
+import type { EvaluationRequest } from '../../api/types.ts';
+import { Refusal } from '../../errors.ts';
+import { decodeText } from '../../problems/decode.ts';
+import { readFolder } from '../../problems/folder.ts';
+import { withServer } from '../connect.ts';
+import { clientCommand, jsonObject, number, type ClientOptions } from '../options.ts';
+import { report, scoreText } from '../output.ts';
+import { problemAt } from '../problem.ts';
+
+function asText(path: string, content: string | Uint8Array): string {
+  const text = typeof content === 'string' ? content : decodeText(content);
+  if (text === undefined) throw new Refusal(`${path} is not text. A program is made of source files.`);
+  return text;
+}
+
+async function programAt(path: string): Promise<Pick<EvaluationRequest, 'code' | 'files'>> {
+  if ((await stat(path)).isFile() && !path.endsWith('.zip')) return { code: asText(path, await readFile(path)) };
+  return {
+    files: Object.fromEntries(
+      Object.entries(await readFolder(path)).map(([name, content]) => [name, asText(name, content)]),
+    ),
+  };
+}
+
+export const score = clientCommand('score')
+  .description('Score one program. Exits non-zero if it gets no score')
+  .argument('<problem>', 'a folder, an archive, or the name of a problem')
+  .argument('[program]', 'a file, a folder or a zip; the seed by default')
+  .addOption(new Option('--split <split>').choices(['train', 'test']))
+  .option('--seed <number>', "by default the problem's own", number)
+  .option('--params <json>', "laid over the problem's params", jsonObject)
+  .action(
+    async (
+      argument: string,
+      path: string | undefined,
+      options: ClientOptions & Pick<EvaluationRequest, 'split' | 'seed' | 'params'>,
+    ) => {
+      const program = path === undefined ? undefined : await programAt(path);
+      await withServer(options, async (client) => {
+        const { name, version, seed } = await problemAt(client, argument);
+        const { split, params } = options;
+        const result = await client.evaluate(name, {
+          ...(program ?? { files: seed.files }),
+          version,
+          split,
+          seed: options.seed,
+          params,
+        });
+        report(options, result, [
+          result.score === null
+            ? `${result.status}: ${result.error}`
+            : `Score: ${scoreText(result.score, result.interval)}`,
+          ...Object.entries(result.metrics).map(([metric, value]) => `${metric}: ${scoreText(value)}`),
+          result.feedback,
+          result.logs !== '' && `Logs:\n${result.logs}`,
+        ]);
+        if (result.score === null) process.exitCode = 1;
+      });
+    },
+  );

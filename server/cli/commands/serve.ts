@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { readConfig, readEnvironment } from '../../config.ts';
+import { createLog } from '../../log.ts';
+import type { Service } from '../../main.ts';
+import { interruption } from '../interrupt.ts';
+import { flagsOf, serverCommand, type ServerOptions } from '../options.ts';
+
+const EXAMPLE = { problem: 'bin-packing', strategy: 'model-free', label: 'Example', budget: { seconds: 60 } };
+
+async function startExample({ store, searches, url }: Service): Promise<void> {
+  if ((await store.searches.list({ limit: 1 })).length > 0) return;
+  const id = await searches.start(EXAMPLE);
+  console.log(`An example search runs for a minute, with no model and at no cost: ${url}/searches/${id}`);
+}
+
+export const serve = serverCommand('serve')
+  .description('Serve the API and the browser app')
+  .action(async (options: ServerOptions) => {
+    const environment = readEnvironment(flagsOf(options));
+    const log = createLog(readConfig(environment).logLevel);
+    const { startService } = await import('../../main.ts');
+    const service = await startService(environment, log);
+    const { config, catalog, searches, problems, closing, url } = service;
+    const interrupt = interruption();
+    try {
+      await searches.resumeAll((search, error) => log.error({ err: error, search }, 'A search could not be resumed'));
+      console.log(`Ramify is running at ${url}`);
+      const models = catalog.models.map(({ name }) => name).join(', ');
+      console.log(models ? `Models: ${models}` : 'No model is in use. Set RAMIFY_MODEL and OPENAI_API_KEY to add one.');
+      if (config.demo) await startExample(service);
+      problems
+        .scoreSeeds(closing)
+        .catch((error: unknown) => closing.aborted || log.warn({ err: error }, 'A seed could not be scored'));
+      if (!interrupt.aborted) await once(interrupt, 'abort');
+    } finally {
+      await service.close();
+    }
+  });

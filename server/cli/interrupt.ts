@@ -1,0 +1,16 @@
+import { say } from './output.ts';
+
+/** Aborts at the first Ctrl-C or SIGTERM. The second ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt = 0;
+  const onSignal = (): void => {
+    firstAt ||= Date.now();
+    // npm passes on a Ctrl-C that the terminal has delivered already, so one press can arrive twice.
+    if (Date.now() - firstAt > 500) process.exit(130);
+    if (!controller.signal.aborted) say('\nFinishing the work in flight. Press Ctrl-C again to end at once.');
+    controller.abort();
+  };
+  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  return controller.signal;
+}

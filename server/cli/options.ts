@@ -1,0 +1,96 @@
+import { Command, InvalidArgumentError } from 'commander';
+import type { Budget } from '../api/types.ts';
+import type { Environment } from '../config.ts';
+
+export interface ServerOptions {
+  port?: string;
+  host?: string;
+  data?: string;
+  databaseUrl?: string;
+  config?: string;
+  runtimes?: string;
+  model?: string;
+}
+
+export interface ClientOptions extends ServerOptions {
+  url?: string;
+  json?: boolean;
+}
+
+export function number(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError('Give a number, such as 50 or 0.5.');
+  return Number(text);
+}
+
+export function names(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
+
+export function jsonObject(text: string): Record<string, never> {
+  try {
+    return JSON.parse(text) as Record<string, never>;
+  } catch {
+    throw new InvalidArgumentError(`Give JSON, such as '{"islands": 8}'.`);
+  }
+}
+
+/** A command with the flags that stand in for settings. */
+export function serverCommand(name: string): Command {
+  return new Command(name)
+    .optionsGroup('Server:')
+    .option('--port <port>', 'PORT')
+    .option('--host <host>', 'HOST')
+    .option('--data <folder>', 'RAMIFY_DATA')
+    .option('--database-url <url>', 'DATABASE_URL')
+    .option('--config <file>', 'RAMIFY_CONFIG: the file of models, ramify.yaml by default')
+    .option('--runtimes <names>', 'RAMIFY_RUNTIMES')
+    .option('--model <name>', 'RAMIFY_MODEL')
+    .optionsGroup('Options:');
+}
+
+export function clientCommand(name: string): Command {
+  return serverCommand(name)
+    .option('--url <url>', 'RAMIFY_URL: the server to use. By default the one on HOST and PORT, or else one of its own')
+    .option('--json', 'print the result as JSON');
+}
+
+export function flagsOf(options: ClientOptions): Environment {
+  return {
+    PORT: options.port,
+    HOST: options.host,
+    RAMIFY_DATA: options.data,
+    DATABASE_URL: options.databaseUrl,
+    RAMIFY_CONFIG: options.config,
+    RAMIFY_RUNTIMES: options.runtimes,
+    RAMIFY_MODEL: options.model,
+    RAMIFY_URL: options.url,
+  };
+}
+
+export function withBudget(command: Command): Command {
+  return command
+    .optionsGroup('Budget:')
+    .option('--candidates <count>', 'attempts, repairs too', number)
+    .option('--calls <count>', 'requests to models', number)
+    .option('--evaluations <count>', 'scorings on the train split', number)
+    .option('--tokens <count>', 'tokens in and out', number)
+    .option('--usd <dollars>', 'needs models with prices', number)
+    .option('--seconds <seconds>', 'time spent running', number)
+    .option('--target-score <score>', 'end once the best is this good', number)
+    .option('--patience <count>', 'end after this many candidates without a new best', number)
+    .optionsGroup('Options:');
+}
+
+export function budgetOf({
+  candidates,
+  calls,
+  evaluations,
+  tokens,
+  usd,
+  seconds,
+  targetScore,
+  patience,
+}: Budget): Budget {
+  return { candidates, calls, evaluations, tokens, usd, seconds, targetScore, patience };
+}

@@ -1,0 +1,52 @@
+/** Results go to standard output, and everything else to standard error, so that `--json` can be piped. */
+import type { Checked } from '../api/types.ts';
+
+/** Text from programs and models must not be able to steer the terminal. */
+function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+export function say(text: string): void {
+  console.error(printable(text));
+}
+
+export function report(
+  options: { json?: boolean },
+  value: unknown,
+  lines: (string | false | null | undefined)[],
+): void {
+  console.log(
+    options.json
+      ? JSON.stringify(value, null, 2)
+      : printable(lines.filter((line) => typeof line === 'string').join('\n')),
+  );
+}
+
+export function scoreText(score: number | null | undefined, interval?: [number, number] | null): string {
+  if (score === null || score === undefined) return 'none';
+  if (!interval) return String(Number(score.toPrecision(10)));
+  return `${Number(score.toPrecision(5))} ± ${Number(((interval[1] - interval[0]) / 2).toPrecision(2))}`;
+}
+
+export function dollars(usd: number | null): string {
+  return usd === null ? 'price unknown' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+}
+
+/** Rows as lines, with their columns aligned. */
+export function table(rows: string[][]): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+/** What reading and checking a problem had to say. */
+export function remarks({ notes, check }: Checked): string[] {
+  return [
+    ...notes.map((note) => `note: ${note}`),
+    ...(check?.findings ?? []).map(({ level, message }) => `${level}: ${message}`),
+  ];
+}

@@ -1,0 +1,65 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { SingleBar } from 'cli-progress';
+import { ApiError } from '../api/client.ts';
+import type { Search } from '../api/types.ts';
+import { HARD_LIMITS } from '../search/request.ts';
+import { dollars, say, scoreText } from './output.ts';
+
+const POLL_MS = 250;
+/** A server that restarts resumes its searches, so it is given this long to come back. */
+const ABSENCE_MS = 60_000;
+
+export function shareDone({ budget, usage }: Search): number {
+  return Math.min(1, Math.max(...HARD_LIMITS.map((limit) => (usage[limit] ?? 0) / (budget[limit] ?? Infinity))));
+}
+
+export function usageText({ usage, models }: Search): string {
+  const paid = models.length > 0 ? `, ${usage.calls} calls, ${usage.tokens} tokens, ${dollars(usage.usd)}` : '';
+  return `${usage.candidates} candidates${paid}`;
+}
+
+export function searchProgress(search: Search): Progress {
+  const text = `best ${scoreText(search.best?.score, search.best?.interval)} | ${usageText(search)}`;
+  return { isRunning: search.status === 'running', share: shareDone(search), text };
+}
+
+export interface Progress {
+  isRunning: boolean;
+  share: number;
+  text: string;
+}
+
+/** Shows a progress bar until the thing has stopped running, or the user interrupts. */
+export async function watch<Thing>(
+  read: () => Promise<Thing>,
+  progressOf: (thing: Thing) => Progress,
+  interrupt: AbortSignal,
+): Promise<void> {
+  const bar = new SingleBar({
+    format: '{bar} {percentage}% | {text}',
+    barsize: 24,
+    noTTYOutput: true,
+    notTTYSchedule: 10_000,
+    gracefulExit: false,
+  });
+  bar.start(1000, 0, { text: 'starting' });
+  let seenAt = Date.now();
+  try {
+    while (!interrupt.aborted) {
+      try {
+        const { isRunning, share, text } = progressOf(await read());
+        seenAt = Date.now();
+        bar.update(Math.floor(1000 * share), { text });
+        if (!isRunning) return;
+      } catch (error) {
+        const isAway = error instanceof ApiError && [0, 502, 503].includes(error.status);
+        if (!isAway || Date.now() - seenAt > ABSENCE_MS) throw error;
+        bar.update({ text: 'waiting for the server to come back' });
+      }
+      await delay(POLL_MS);
+    }
+  } finally {
+    bar.stop();
+    if (!process.stderr.isTTY) say('');
+  }
+}

@@ -1,0 +1,83 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
+import { parse } from 'dotenv';
+import { z } from 'zod';
+import { decodeText } from './problems/decode.ts';
+import { validate } from './validate.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+function list<Item extends z.ZodType<unknown, string>>(item: Item): z.ZodType<z.output<Item>[], string> {
+  return z
+    .string()
+    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .pipe(z.array(item));
+}
+
+const whole = (least: number, most: number): z.ZodType<number> => {
+  const error = `give a whole number from ${least} to ${most}`;
+  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
+};
+
+const Variables = z.object({
+  PORT: whole(0, 65_535).default(4300),
+  HOST: z.string().default('127.0.0.1'),
+  RAMIFY_DATA: z.string().default('.ramify'),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'give an address such as postgres://user:password@host/database')
+    .optional(),
+  RAMIFY_CONFIG: z.string().optional(),
+  RAMIFY_DEMO: z.stringbool().optional(),
+  RAMIFY_TOKEN: z.string().optional(),
+  RAMIFY_HOSTS: list(z.string().toLowerCase()).default([]),
+  RAMIFY_PUBLIC: z.stringbool().default(false),
+  RAMIFY_RUNTIMES: list(z.enum(['isolate', 'process'])).default(['isolate']),
+  RAMIFY_PYTHON: z.string().optional(),
+  RAMIFY_UNSANDBOXED: z.stringbool().default(false),
+  RAMIFY_THREADS: whole(1, 1024).default(availableParallelism()),
+  RAMIFY_DRAIN_SECONDS: whole(0, 3600).default(25),
+  RAMIFY_LOG: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  npm_lifecycle_event: z.string().optional(),
+});
+
+const Config = Variables.transform((variables) => ({
+  port: variables.PORT,
+  host: variables.HOST,
+  database: { url: variables.DATABASE_URL, folder: resolve(variables.RAMIFY_DATA) },
+  modelsFile: variables.RAMIFY_CONFIG,
+  demo: variables.RAMIFY_DEMO ?? variables.npm_lifecycle_event === 'start',
+  token: variables.RAMIFY_TOKEN,
+  allowedHosts: variables.RAMIFY_HOSTS,
+  publicLeaderboards: variables.RAMIFY_PUBLIC,
+  runtimes: variables.RAMIFY_RUNTIMES,
+  process: { python: variables.RAMIFY_PYTHON, unsandboxed: variables.RAMIFY_UNSANDBOXED },
+  threads: variables.RAMIFY_THREADS,
+  drainSeconds: variables.RAMIFY_DRAIN_SECONDS,
+  logLevel: variables.RAMIFY_LOG,
+}));
+export type Config = z.output<typeof Config>;
+
+/** Flags over the environment, and that over `.env`. A variable that is empty counts as not set. */
+export function readEnvironment(flags: Environment = {}): Environment {
+  const file = existsSync('.env') ? parse(decodeText(readFileSync('.env')) ?? '') : {};
+  const given = Object.entries(flags).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    Object.entries({ ...file, ...process.env, ...Object.fromEntries(given) }).filter(([, value]) => value),
+  );
+}
+
+export function readConfig(environment: Environment): Config {
+  return validate(Config, environment, 'A setting is wrong');
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** Where a client on this machine reaches a server that listens on `host`. */
+export function addressOf(host: string, port: number): string {
+  const reachable = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}

@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { addressOf, type Config } from './config.ts';
+import { Refusal } from './errors.ts';
+
+export interface Listener {
+  url: string;
+  /** Until this is called, every request is told to come back later. */
+  serve(handler: RequestListener): void;
+  close(): Promise<void>;
+}
+
+const starting: RequestListener = (_request, response) => {
+  const body = {
+    type: 'about:blank',
+    title: 'Service Unavailable',
+    status: 503,
+    detail: 'Ramify is starting. Try again in a moment.',
+  };
+  response.writeHead(503, { 'content-type': 'application/problem+json', 'retry-after': '1' }).end(JSON.stringify(body));
+};
+
+/** Takes the port before anything slow is done, so that a port in use is reported at once. */
+export async function listen({ host, port }: Pick<Config, 'host' | 'port'>): Promise<Listener> {
+  let handler = starting;
+  // Longer than clients and proxies keep a connection, so that none is closed under a request.
+  const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => handler(request, response));
+  await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'EADDRINUSE')
+      throw new Refusal(`Port ${port} is in use. End what holds it, or set PORT to another.`, 409);
+    throw new Refusal(
+      `Cannot listen on ${host}:${port} (${error.code}). Set HOST to an address of this machine, and PORT above 1023.`,
+    );
+  });
+  return {
+    url: addressOf(host, (server.address() as AddressInfo).port),
+    serve: (next) => void (handler = next),
+    async close() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,89 @@
+/** The one place where the parts are wired together. */
+import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { getRequestListener } from '@hono/node-server';
+import type { Logger } from 'pino';
+import { createApp } from './api/app.ts';
+import type { Services } from './api/services.ts';
+import { isLoopback, readConfig, type Environment } from './config.ts';
+import { Desk } from './desk.ts';
+import { Refusal } from './errors.ts';
+import { listen } from './listen.ts';
+import { openCatalog } from './models/catalog.ts';
+import { readModelConfig } from './models/config.ts';
+import { externalScorer } from './problems/external.ts';
+import { ProblemRegistry } from './problems/registry.ts';
+import { startLocalScorer } from './scoring.ts';
+import { vetForSearch } from './search/blueprint.ts';
+import { Outfitter } from './search/outfitter.ts';
+import { Searches } from './search/searches.ts';
+import { openDatabase } from './store/database.ts';
+import { Store } from './store/store.ts';
+
+export interface Service extends Services {
+  url: string;
+  /** Lets calls in flight finish, stores everything, and ends every process that it started. */
+  close(): Promise<void>;
+}
+
+/** Starts the service. Searches that were running go on only once `searches.resumeAll` is called. */
+export async function startService(environment: Environment, log: Logger): Promise<Service> {
+  const config = readConfig(environment);
+  if (!isLoopback(config.host) && !config.token) {
+    throw new Refusal(
+      `HOST is ${config.host}, where others can reach the service. Set RAMIFY_TOKEN to a long random secret.`,
+    );
+  }
+
+  const opened: { close(): Promise<void> }[] = [];
+  const keep = <Part extends (typeof opened)[number]>(part: Part): Part => (opened.unshift(part), part);
+  const shutdown = new AbortController();
+  setMaxListeners(0, shutdown.signal);
+  async function close(): Promise<void> {
+    shutdown.abort();
+    for (const part of opened.splice(0)) await part.close();
+  }
+
+  try {
+    const catalog = keep(openCatalog(readModelConfig({ file: config.modelsFile, env: environment })));
+    const listener = keep(await listen(config));
+    const store = keep(new Store(await openDatabase(config.database, (message) => log.info(message))));
+    const scorer = keep(await startLocalScorer(config));
+    const desks: Services['desks'] = { prompts: new Desk(), evaluations: new Desk() };
+    const problems = new ProblemRegistry(store, {
+      scorerFor: ({ harness, manifest }) =>
+        harness.runtime === 'external' ? externalScorer(desks.evaluations, manifest.name) : scorer,
+      vet(problem) {
+        vetForSearch(problem);
+        const { runtime } = problem.harness;
+        if (runtime === 'external' || config.runtimes.includes(runtime)) return;
+        throw new Refusal(
+          `This problem needs the ${runtime} runtime, which is off. Start Ramify with RAMIFY_RUNTIMES=isolate,process.`,
+        );
+      },
+    });
+    const searches = new Searches(store, new Outfitter(store, problems, catalog, desks.prompts));
+    keep({ close: () => searches.close(config.drainSeconds * 1000) });
+    const workers: Services['workers'] = () => {
+      const own = {
+        id: 'server',
+        host: hostname(),
+        runtimes: config.runtimes,
+        threads: scorer.capacity,
+        busy: 0,
+        finished: 0,
+      };
+      return Promise.resolve([{ ...own, seenAt: new Date().toISOString() }]);
+    };
+    const services = { config, log, store, problems, searches, catalog, desks, workers, closing: shutdown.signal };
+
+    for (const note of catalog.notes) log.warn(note);
+    store.journal.on('outage', (reason) => (reason ? log.error(reason) : log.info('The database is back.')));
+    await problems.installBuiltins();
+    listener.serve(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
+    return { ...services, url: listener.url, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

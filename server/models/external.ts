@@ -1,0 +1,41 @@
+import { clean } from '../../worker/text.ts';
+import type { Desk } from '../desk.ts';
+import { textOf, type Completion, type Message, type Model } from './model.ts';
+import { estimateTokens } from './tokens.ts';
+
+export const EXTERNAL = 'external';
+
+export type PromptDesk = Desk<Message[], string>;
+
+const FREE = { inputTokens: 0, outputTokens: 0, usd: 0, estimated: false };
+
+function unmetered(name: string, complete: Model['complete']): Model {
+  const acquire = (): Promise<() => void> => Promise.resolve(() => undefined);
+  return { name, weight: 1, contextTokens: undefined, maxOutputTokens: undefined, price: () => 0, acquire, complete };
+}
+
+/** A person or an agent, who takes prompts over HTTP and posts replies. */
+export function externalModel(desk: PromptDesk, problem: string): Model {
+  return unmetered(
+    EXTERNAL,
+    async ({ messages, search, maxOutputTokens = Infinity, withdraw, abort }): Promise<Completion> => {
+      const text = await desk.offer(messages, { problem, search }, { withdraw, abort }).then(clean, () => undefined);
+      if (text === undefined)
+        return { fault: { kind: 'withdrawn', message: 'Withdrawn before anybody answered.' }, usage: FREE };
+      const inputTokens = estimateTokens(messages.map(textOf).join('\n'));
+      const usage = {
+        inputTokens,
+        outputTokens: Math.min(estimateTokens(text), maxOutputTokens),
+        usd: 0,
+        estimated: true,
+      };
+      return { reply: { text, reasoning: null, flaw: null }, usage };
+    },
+  );
+}
+
+/** Stands where a stored search names a model that the settings no longer have, and pauses it with that reason. */
+export function missingModel(name: string): Model {
+  const message = `The model "${name}" is no longer configured. Configure it again, restart Ramify, and resume.`;
+  return unmetered(name, () => Promise.resolve({ fault: { kind: 'blocked', message }, usage: FREE }));
+}

@@ -1,0 +1,18 @@
+import type { Execution, Job, Scorer } from '../../worker/job.ts';
+import { resultOf } from '../../worker/result.ts';
+import type { Desk } from '../desk.ts';
+
+export type EvaluationDesk = Desk<Job, Execution>;
+
+/** Has the user's own script score programs. How many it takes at once is unknown, so a search's concurrency decides. */
+export function externalScorer(desk: EvaluationDesk, problem: string): Scorer {
+  return {
+    capacity: 1,
+    async score(job, { lane, signal } = {}) {
+      const started = performance.now();
+      const execution = await desk.offer(job, { problem, search: lane?.split('/')[0] ?? null }, { abort: signal });
+      return resultOf({ ...execution, provenance: 'external' }, performance.now() - started);
+    },
+    close: () => Promise.resolve(),
+  };
+}

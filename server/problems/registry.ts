@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { FULL_STAGE, type Files, type Program, type Result, type Scorer } from '../../worker/job.ts';
+import { Slots } from '../../worker/slots.ts';
+import { Refusal } from '../errors.ts';
+import { programHash } from '../programs/program.ts';
+import type { ProblemRow } from '../store/schema.ts';
+import type { Store } from '../store/store.ts';
+import { suggest } from '../validate.ts';
+import { builtinFiles, builtinNames } from './builtin.ts';
+import { checkProblem } from './check.ts';
+import { jobFor, type JobOverrides } from './job.ts';
+import type { Problem } from './problem.ts';
+import { readProblem } from './read.ts';
+
+type Findings = Pick<ProblemRow, 'seedScore' | 'seedPicture' | 'check'>;
+
+const UNCHECKED: Findings = { seedScore: null, seedPicture: null, check: null };
+
+export interface Scoring {
+  scorerFor(problem: Problem): Scorer;
+  /** Refuses a problem that this service cannot run, or whose settings for searches are wrong. */
+  vet(problem: Problem): void;
+}
+
+/** The problems that the service knows, in all their versions. */
+export class ProblemRegistry {
+  readonly #loaded: LRUCache<string, Problem, ProblemRow>;
+  /** Versions are numbered one at a time. */
+  readonly #adding = new Slots(1);
+
+  constructor(
+    private readonly store: Store,
+    readonly scoring: Scoring,
+  ) {
+    this.#loaded = new LRUCache({
+      max: 32,
+      ignoreFetchAbort: true,
+      // The stored hash stands even if a later release would read the same files into another.
+      fetchMethod: async (hash, _stale, { context }) => ({ ...readProblem(await store.problems.files(context)), hash }),
+    });
+  }
+
+  /** Adds the built-in problems that are new or changed, except where a user has submitted a version of their own. */
+  async installBuiltins(): Promise<void> {
+    for (const name of builtinNames()) {
+      const problem = readProblem(await builtinFiles(name));
+      const newest = await this.store.problems.find(name);
+      if (!newest || newest.builtin) await this.#add(problem, UNCHECKED, true);
+    }
+  }
+
+  /** Scores the seeds that have no score yet, one at a time, so that each problem has a figure and a picture to show. */
+  async scoreSeeds(signal: AbortSignal): Promise<void> {
+    for (const row of await this.store.problems.list()) {
+      if (row.seedScore !== null || row.runtime !== 'isolate' || signal.aborted) continue;
+      const problem = await this.load(row);
+      const { score, picture } = await this.scoring.scorerFor(problem).score(jobFor(problem, problem.seed), { signal });
+      await this.store.problems.update(row.hash, { seedScore: score, seedPicture: picture });
+    }
+  }
+
+  async find(name: string, version?: number): Promise<ProblemRow> {
+    const row = await this.store.problems.find(name, version);
+    if (row) return row;
+    const newest = await this.store.problems.find(name);
+    if (newest) throw new Refusal(`"${name}" has no version ${version}. The newest is ${newest.version}.`, 404);
+    const known = (await this.store.problems.list()).map((each) => each.name);
+    throw new Refusal(`There is no problem "${name}". ${suggest(name, known)}`, 404);
+  }
+
+  load(row: ProblemRow): Promise<Problem> {
+    return this.#loaded.forceFetch(row.hash, { context: row });
+  }
+
+  /** Reads and checks a folder, and stores nothing. */
+  async try(files: Files, name?: string): Promise<Findings & { name: string; notes: string[] }> {
+    const problem = readProblem(files, { name });
+    return { ...(await this.#check(problem)), name: problem.manifest.name, notes: problem.notes };
+  }
+
+  /** Checks a folder and stores it as a new version, unless it is a known one. */
+  async submit(files: Files, name?: string): Promise<{ row: ProblemRow; isNew: boolean; notes: string[] }> {
+    const problem = readProblem(files, { name });
+    const known = await this.store.problems.byHash(problem.hash);
+    if (known) return { row: await this.checked(known), isNew: false, notes: problem.notes };
+    return { ...(await this.#add(problem, await this.#check(problem), false)), notes: problem.notes };
+  }
+
+  /** The row with its check report, which built-in problems get only when it is first wanted. */
+  async checked(row: ProblemRow): Promise<ProblemRow> {
+    if (row.check) return row;
+    const findings = await this.#check(await this.load(row));
+    await this.store.problems.update(row.hash, findings);
+    return { ...row, ...findings };
+  }
+
+  /** Scores one program now, outside any search. */
+  async evaluate(problem: Problem, program: Program, overrides: JobOverrides, signal: AbortSignal): Promise<Result> {
+    this.scoring.vet(problem);
+    const job = jobFor(problem, program, overrides);
+    const stages = [...problem.manifest.stages.map(({ name }) => name), FULL_STAGE];
+    if (!stages.includes(job.stage))
+      throw new Refusal(`stage: there is no stage "${job.stage}". ${suggest(job.stage, stages)}`);
+    const result = await this.scoring.scorerFor(problem).score(job, { signal });
+    const [hash, { split, stage, seed }, { journal }] = [programHash(program), job, this.store];
+    // A row that has lost its problem to a deletion would take down the write that it shares with others.
+    await journal.inTurn(async () => {
+      if (!(await this.store.problems.byHash(problem.hash))) return;
+      const row = {
+        id: randomUUID(),
+        problem: problem.hash,
+        program: hash,
+        search: null,
+        candidate: null,
+        split,
+        stage,
+        seed,
+      };
+      await this.store.problems.addEvaluation(
+        { hash, ...program },
+        { ...row, result: { ...result, artifact: null }, createdAt: new Date() },
+      );
+    });
+    return result;
+  }
+
+  async #check(problem: Problem): Promise<Findings> {
+    this.scoring.vet(problem);
+    if (problem.harness.runtime === 'external') return UNCHECKED;
+    const { report, seed } = await checkProblem(problem, this.scoring.scorerFor(problem));
+    return { seedScore: report.seedScore, seedPicture: seed.picture, check: report };
+  }
+
+  #add(
+    { hash, manifest, harness, files }: Problem,
+    findings: Findings,
+    builtin: boolean,
+  ): Promise<{ row: ProblemRow; isNew: boolean }> {
+    return this.#adding.hold({}, async () => {
+      const known = await this.store.problems.byHash(hash);
+      const added = { hash, name: manifest.name, manifest, runtime: harness.runtime, builtin, ...findings };
+      return { row: known ?? (await this.store.problems.add(added, files)), isNew: !known };
+    });
+  }
+}

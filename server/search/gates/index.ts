@@ -1,0 +1,3 @@
+import type { Gate, Part } from '../parts.ts';
+
+export const gates: Record<string, Part<Gate>> = {};

@@ -1,0 +1,3 @@
+import type { Memory, Part } from '../parts.ts';
+
+export const memories: Record<string, Part<Memory>> = {};

@@ -1,0 +1,11 @@
+import { part, type Operator, type Part } from '../parts.ts';
+import type { Order } from '../step.ts';
+
+/** An operator that shows the model its parents and one template. */
+export function instructed(template: string, form: Order['form'], parents = 1): Part<Operator> {
+  return part({
+    settings: {},
+    usesModel: true,
+    create: (): Operator => ({ parents, propose: (step) => step.write({ instruction: step.render(template), form }) }),
+  });
+}

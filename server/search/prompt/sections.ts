@@ -1,0 +1,80 @@
+import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts';
+import { clip } from '../../../worker/text.ts';
+import type { Manifest } from '../../problems/manifest.ts';
+import type { Problem } from '../../problems/problem.ts';
+import { blocksOf } from '../../programs/blocks.ts';
+import { languageOf, sourcesOf } from '../../programs/program.ts';
+import type { Candidate } from '../candidate.ts';
+import type { World } from '../parts.ts';
+import type { Section } from './build.ts';
+import type { Templates } from './templates.ts';
+
+/** Characters of the evaluator's text, and numbers of its cases, in the full and in the brief form of a section. */
+const SHOWN = { full: { characters: 4000, cases: 20 }, brief: { characters: 400, cases: 0 } };
+
+/** In a fence that nothing inside it can close. */
+export function fenced(text: string, tag = ''): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${tag}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** Enough digits to tell records apart, without the noise of binary fractions. */
+export function figure(value: number): string {
+  return String(Number(value.toPrecision(10)));
+}
+
+function listOf(values: [string, number][]): string {
+  return values.map(([name, value]) => `${name} = ${figure(value)}`).join(', ');
+}
+
+/** The metrics that a model may see. */
+export function shownMetrics({ metrics }: Candidate, { hiddenMetrics }: Manifest): [string, number][] {
+  return Object.entries(metrics).filter(([name]) => !hiddenMetrics.includes(name) && !name.startsWith('private.'));
+}
+
+export function programParts(program: Program): string[] {
+  return sourcesOf(program).map(([path, text]) => `${path}\n${fenced(text, languageOf(path))}`);
+}
+
+/** The same in every call of a search. It holds nothing of the evaluator. */
+export function systemText(templates: Templates, { manifest, seed, harness }: Problem): string {
+  return templates.render('system', {
+    description: manifest.description.trim(),
+    better: manifest.direction === 'maximize' ? 'Higher' : 'Lower',
+    objectives: Object.entries(manifest.objectives)
+      .filter(([name]) => !manifest.hiddenMetrics.includes(name))
+      .map(([name, direction]) => `${direction} ${name}`)
+      .join(', '),
+    ...manifest.limits,
+    hasBlocks: manifest.enforceBlocks && sourcesOf(seed).some(([, text]) => blocksOf(text).length > 0),
+    isIsolate: harness.runtime === 'isolate',
+  });
+}
+
+export interface Showing {
+  heading: string;
+  candidate: Candidate;
+  program: Program;
+  result: Result | undefined;
+}
+
+export function candidateSection(
+  templates: Templates,
+  { problem }: World,
+  { heading, candidate, program, result }: Showing,
+): Section {
+  const report = ({ characters, cases }: typeof SHOWN.full): string =>
+    templates.render('candidate', {
+      score: candidate.score === null ? null : figure(candidate.score),
+      status: candidate.status,
+      error: candidate.error && clip(candidate.error, characters),
+      metrics: listOf(shownMetrics(candidate, problem.manifest)),
+      cases: listOf(Object.entries(result?.cases ?? {}).slice(0, cases)),
+      feedback: result?.feedback && clip(result.feedback, characters),
+      trace: clip((result?.trace ?? []).map(({ label, value }) => `${label}: ${value}`).join('\n'), characters),
+      hasWarmStart: ARTIFACT_FILE in program.files,
+    });
+  const shown = [`## ${heading}`, ...programParts(program)];
+  return { parts: [...shown, report(SHOWN.full)], brief: [...shown, report(SHOWN.brief)] };
+}

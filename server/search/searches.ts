@@ -1,0 +1,171 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Slots } from '../../worker/slots.ts';
+import { Refusal } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import type { SearchRow } from '../store/schema.ts';
+import type { SearchListing } from '../store/searches.ts';
+import type { Store } from '../store/store.ts';
+import type { Outfit, Outfitter } from './outfitter.ts';
+import { Recorder } from './recorder.ts';
+import type { SearchRequest } from './request.ts';
+import { Run } from './run.ts';
+
+/** Searches that are not running stay in memory this long after somebody last looked at them. */
+const IDLE_MS = 120_000;
+/** Starting a search waits this long for its seed, so that the reply mostly has a best already. */
+const SEED_WAIT_MS = 500;
+
+export interface StartOptions {
+  /** The candidate to fork from. */
+  origin?: string;
+  /** The token that pays. */
+  owner?: string | null;
+  idempotencyKey?: string;
+}
+
+/** All searches. Those that run, and those that somebody is looking at, are in memory. */
+export class Searches {
+  readonly #open = new Map<string, { run: Promise<Run>; loaded?: Run; usedAt: number }>();
+  /** Two requests with one idempotency key must not both find it unused. */
+  readonly #keyed = new Slots(1);
+  #isClosing = false;
+
+  constructor(
+    private readonly store: Store,
+    readonly outfitter: Outfitter,
+  ) {}
+
+  /** Those that are in memory. */
+  get runs(): Run[] {
+    return [...this.#open.values()].flatMap(({ loaded }) => loaded ?? []);
+  }
+
+  /** Carries on with whatever was under way when the server last ended. */
+  async resumeAll(onFault: (id: string, error: unknown) => void): Promise<void> {
+    for (const { search } of await this.store.searches.unfinished()) {
+      // One search that cannot be loaded must not keep the others from running.
+      await this.open(search.id).then(
+        (run) => void run.start(),
+        async (error: unknown) => {
+          onFault(search.id, error);
+          const reason = `Ramify could not load the search: ${String(error)}`;
+          if (search.status === 'running')
+            this.store.journal.put('searches', { ...search, status: 'paused', reason, fault: true });
+          await this.store.journal.commit();
+        },
+      );
+    }
+  }
+
+  /** Returns the id of the search. */
+  async start(request: SearchRequest, { origin, owner = null, idempotencyKey }: StartOptions = {}): Promise<string> {
+    const launch = async (extras: Partial<SearchRow>): Promise<string> =>
+      this.launch(await this.outfitter.forRequest(request, origin), { ...extras, owner });
+    if (idempotencyKey === undefined) return launch({});
+    const keys = {
+      idempotencyKey: hashOf(`${owner} ${idempotencyKey}`),
+      requestHash: hashOf(JSON.stringify([request, origin])),
+    };
+    return this.#keyed.hold({}, async () => {
+      const earlier = await this.store.searches.byIdempotencyKey(keys.idempotencyKey);
+      if (!earlier) return launch(keys);
+      if (earlier.requestHash === keys.requestHash) return earlier.id;
+      throw new Refusal(
+        `This Idempotency-Key started the search ${earlier.id} with another request. Use a new key for a new search.`,
+      );
+    });
+  }
+
+  async launch({ row, supplies, seeds }: Outfit, extras: Partial<SearchRow>): Promise<string> {
+    this.#expectOpen();
+    const recorder = new Recorder(this.store, Object.assign(row, extras));
+    recorder.event('status', { status: row.status, reason: null });
+    if (row.forkedFrom) recorder.event('fork', { candidate: row.forkedFrom, search: row.id });
+    for (const program of seeds) recorder.admit({ operator: 'seed', program });
+    const run = new Run(recorder, supplies);
+    this.#open.set(row.id, { run: Promise.resolve(run), loaded: run, usedAt: Date.now() });
+    await Promise.race([run.start(), delay(SEED_WAIT_MS)]);
+    await recorder.commit();
+    return row.id;
+  }
+
+  /** As it is stored. While the database is away, a search in memory is shown from there, as paused. */
+  async find(id: string): Promise<SearchListing> {
+    const { outage } = this.store.journal;
+    const run = this.#open.get(id)?.loaded;
+    if (outage && run) return stalled(run, outage);
+    const found = await this.store.searches.find(id);
+    if (!found) throw new Refusal(`There is no search "${id}". GET /api/v1/searches lists them.`, 404);
+    return found;
+  }
+
+  /** Brings a search into memory, to be read or steered. */
+  open(id: string): Promise<Run> {
+    this.#expectOpen();
+    this.#forgetIdle();
+    const known = this.#open.get(id);
+    if (known) return Object.assign(known, { usedAt: Date.now() }).run;
+    const entry: { run: Promise<Run>; loaded?: Run; usedAt: number } = { run: this.#load(id), usedAt: Date.now() };
+    this.#open.set(id, entry);
+    entry.run.then(
+      (run) => (entry.loaded = run),
+      () => this.#open.delete(id),
+    );
+    return entry.run;
+  }
+
+  /** Does something to a search, and resolves once that is stored. */
+  async steer<Value>(id: string, action: (run: Run) => Value | Promise<Value>): Promise<Value> {
+    const run = await this.open(id);
+    const value = await action(run);
+    await run.recorder.commit();
+    return value;
+  }
+
+  /** Ends whatever it has in flight, and deletes its history. */
+  async remove(id: string): Promise<void> {
+    await this.find(id);
+    const previous = this.#open.get(id)?.run;
+    // While it goes, nobody may load it again and write to it.
+    const gone = Promise.reject(new Refusal(`The search "${id}" has been deleted.`, 404));
+    gone.catch(() => undefined);
+    this.#open.set(id, { run: gone, usedAt: Date.now() });
+    try {
+      await (await previous)?.close(0);
+      await this.store.journal.inTurn(() => this.store.searches.remove(id));
+    } finally {
+      this.#open.delete(id);
+    }
+  }
+
+  async close(graceMs: number): Promise<void> {
+    this.#isClosing = true;
+    await Promise.allSettled([...this.#open.values()].map(async ({ run }) => (await run).close(graceMs)));
+  }
+
+  async #load(id: string): Promise<Run> {
+    await this.store.journal.commit();
+    const { search } = await this.find(id);
+    const [recorder, supplies] = await Promise.all([Recorder.load(this.store, search), this.outfitter.forRow(search)]);
+    const run = new Run(recorder, supplies);
+    if (search.busy) run.workshop.caller.writeOff(await this.store.history.pendingCalls(id));
+    return run;
+  }
+
+  #forgetIdle(): void {
+    for (const [id, { loaded, usedAt }] of this.#open) {
+      if (loaded?.isIdle && Date.now() - usedAt > IDLE_MS) this.#open.delete(id);
+    }
+  }
+
+  #expectOpen(): void {
+    if (this.#isClosing) throw new Refusal('The server is shutting down. Try again once it is back.', 503);
+  }
+}
+
+/** A search as it stands while nothing can be stored. */
+export function stalled({ row, workshop }: Run, outage: string): SearchListing {
+  const { manifest } = workshop.problem;
+  const search = row.status === 'running' ? { ...row, status: 'paused' as const, reason: outage, fault: true } : row;
+  return { search, problem: { name: manifest.name, version: workshop.version, manifest } };
+}

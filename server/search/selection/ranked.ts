@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { fittestFirst, type Scored } from '../candidate.ts';
+import { part, type Selection } from '../parts.ts';
+import { draw } from './draw.ts';
+import { Elite } from './elite.ts';
+
+/** Parents by rank, with a penalty for the children that they have had. Ranks make it blind to the scale of scores. */
+export const ranked = part({
+  settings: {
+    size: z.int().min(1).max(1000).default(30),
+    /** The weight of rank r is r to the minus this. */
+    pressure: z.number().min(0).default(1.5),
+    /** The weight is divided by 1 + this × children. */
+    overuse: z.number().min(0).default(0.1),
+    inspirations: z.int().min(0).max(16).default(0),
+  },
+  create({ size, pressure, overuse, inspirations }): Selection {
+    const elite = new Elite(size);
+    const weightOf = ({ children }: Scored, index: number): number =>
+      (index + 1) ** -pressure / (1 + overuse * children);
+    return {
+      add: (member) => elite.add(member),
+      select(parents, random) {
+        const drawn = draw(elite.members, parents + inspirations, weightOf, random);
+        return { parents: drawn.slice(0, parents).sort(fittestFirst), inspirations: drawn.slice(parents) };
+      },
+    };
+  },
+});
