@@ -55,7 +55,8 @@ export function compile(path: string, source: string): Compiled {
   // Our imports are synchronous. Blanks keep the columns of the source map true.
   const code = linked.code.replace(AWAITED_IMPORT, '$1      ').replace(/^#!/, '//');
   return {
-    body: `(${BINDINGS}) => function () { ${prologue}\n${code}\n}`,
+    // V8 compiles a function in parentheses at once, rather than parsing it twice.
+    body: `(function (${BINDINGS}) { return (function () { ${prologue}\n${code}\n}); })`,
     specifiers: [...linked.deps, ...Array.from(code.matchAll(REQUIRE), ([, specifier = '']) => specifier)],
     sourceLine,
   };
