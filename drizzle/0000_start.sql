@@ -154,6 +154,18 @@ CREATE TABLE "searches" (
 	CONSTRAINT "searches_idempotencyKey_unique" UNIQUE("idempotency_key")
 );
 --> statement-breakpoint
+CREATE TABLE "tokens" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"hash" text NOT NULL,
+	"role" text NOT NULL,
+	"cap_usd" double precision,
+	"deleted_usd" double precision NOT NULL,
+	"revoked" boolean NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
 ALTER TABLE "calls" ADD CONSTRAINT "calls_search_searches_id_fk" FOREIGN KEY ("search") REFERENCES "public"."searches"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "candidates" ADD CONSTRAINT "candidates_search_searches_id_fk" FOREIGN KEY ("search") REFERENCES "public"."searches"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "evaluations" ADD CONSTRAINT "evaluations_problem_problems_hash_fk" FOREIGN KEY ("problem") REFERENCES "public"."problems"("hash") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

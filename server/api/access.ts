@@ -10,6 +10,8 @@ import type { Services } from './services.ts';
 
 export const COOKIE = 'ramify_token';
 
+const NOBODY: Visitor = { role: null, token: null };
+
 /**
  * The service runs code and spends a key, so no page from elsewhere may use it: neither by a cross-site request, nor
  * under a name that has been pointed at loopback.
@@ -33,11 +35,18 @@ export function sameOrigin({ host: bound, allowedHosts }: Config): MiddlewareHan
   };
 }
 
-/** Who holds this token. */
-export function identify(token: string | undefined, { config }: Services): Promise<Visitor> {
+/** Who holds this secret. With no RAMIFY_TOKEN, whoever can reach loopback is the operator, and needs none. */
+export async function identify(secret: string | undefined, { config, store }: Services): Promise<Visitor> {
+  const hash = hashOf(secret ?? '');
   const isOperator =
-    config.token === undefined || timingSafeEqual(Buffer.from(hashOf(token ?? '')), Buffer.from(hashOf(config.token)));
-  return Promise.resolve({ role: isOperator ? 'admin' : null, token: null });
+    config.token === undefined
+      ? secret === undefined
+      : timingSafeEqual(Buffer.from(hash), Buffer.from(hashOf(config.token)));
+  if (isOperator) return { role: 'admin', token: null };
+  const token = secret === undefined ? undefined : await store.tokens.byHash(hash);
+  if (token) return token.revoked ? NOBODY : { role: token.role, token };
+  // Browsers send a cookie to every port of a host, so it may be meant for another server.
+  return config.token === undefined ? { role: 'admin', token: null } : NOBODY;
 }
 
 export function requires(needs: Clearance, services: Services): MiddlewareHandler<Env> {

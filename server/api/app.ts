@@ -4,7 +4,8 @@ import { bodyLimit } from 'hono/body-limit';
 import { Refusal } from '../errors.ts';
 import { megabytes } from '../problems/limits.ts';
 import { requires, sameOrigin } from './access.ts';
-import { API_LIMITS } from './limits.ts';
+import { API_LIMITS, limitRate } from './limits.ts';
+import { Metrics } from './metrics.ts';
 import { API_ROOT, openApiDocument } from './openapi.ts';
 import { pages } from './pages.ts';
 import type { Env } from './route.ts';
@@ -18,6 +19,7 @@ import { searchRoutes } from './routes/searches.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/session.ts';
 import { steeringRoutes } from './routes/steering.ts';
+import { tokenRoutes } from './routes/tokens.ts';
 import type { ErrorBody } from './schemas/common.ts';
 import type { Services } from './services.ts';
 
@@ -32,7 +34,11 @@ const ROUTES = [
   externalRoutes,
   serviceRoutes,
   sessionRoutes,
+  tokenRoutes,
 ];
+
+/** Where load balancers and scrapers look for them. */
+const AT_THE_ROOT_TOO = ['/health', '/live', '/metrics'];
 
 /** Styles may be inline because the editor sets them; scripts may not. */
 const POLICY =
@@ -59,17 +65,18 @@ function errorResponse(status: number, detail: string): Response {
   const headers = {
     'content-type': 'application/problem+json',
     ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+    ...((status === 429 || status === 503) && { 'retry-after': '1' }),
   };
   return new Response(JSON.stringify(body), { status, headers });
 }
 
 export function createApp(services: Services): Hono<Env> {
   const app = new Hono<Env>();
-  const routes = ROUTES.flatMap((group) => group(services));
-  app.use(safeHeaders, sameOrigin(services.config));
+  const metrics = new Metrics(services);
+  const routes = [...ROUTES.flatMap((group) => group(services)), metrics.route];
+  app.use(safeHeaders, metrics.observe, sameOrigin(services.config), limitRate(services.config.requestsPerSecond));
   for (const { method, path, needs, upload, serve } of routes) {
-    // Load balancers look for health at the root.
-    const paths = [API_ROOT + path.replace(/\{(\w+)\}/g, ':$1'), ...(path === '/health' ? [path] : [])];
+    const paths = [API_ROOT + path.replace(/\{(\w+)\}/g, ':$1'), ...(AT_THE_ROOT_TOO.includes(path) ? [path] : [])];
     app.on(
       method,
       paths,

@@ -5,9 +5,11 @@ import { hashOf } from '../hash.ts';
 import type { SearchRow } from '../store/schema.ts';
 import type { SearchListing } from '../store/searches.ts';
 import type { Store } from '../store/store.ts';
+import { vetBudget } from './blueprint.ts';
+import { vetCap, type Commitment } from './cap.ts';
 import type { Outfit, Outfitter } from './outfitter.ts';
 import { Recorder } from './recorder.ts';
-import type { SearchRequest } from './request.ts';
+import type { Budget, SearchRequest } from './request.ts';
 import { Run } from './run.ts';
 
 /** Searches that are not running stay in memory this long after somebody last looked at them. */
@@ -28,6 +30,7 @@ export class Searches {
   readonly #open = new Map<string, { run: Promise<Run>; loaded?: Run; usedAt: number }>();
   /** Two requests with one idempotency key must not both find it unused. */
   readonly #keyed = new Slots(1);
+  readonly #committing = new Slots(1);
   #isClosing = false;
 
   constructor(
@@ -59,8 +62,11 @@ export class Searches {
 
   /** Returns the id of the search. */
   async start(request: SearchRequest, { origin, owner = null, idempotencyKey }: StartOptions = {}): Promise<string> {
-    const launch = async (extras: Partial<SearchRow>): Promise<string> =>
-      this.launch(await this.outfitter.forRequest(request, origin), { ...extras, owner });
+    const launch = async (extras: Partial<SearchRow>): Promise<string> => {
+      const outfit = await this.outfitter.forRequest(request, origin);
+      await this.launch([outfit], { ...extras, owner });
+      return outfit.row.id;
+    };
     if (idempotencyKey === undefined) return launch({});
     const keys = {
       idempotencyKey: hashOf(`${owner} ${idempotencyKey}`),
@@ -76,7 +82,40 @@ export class Searches {
     });
   }
 
-  async launch({ row, supplies, seeds }: Outfit, extras: Partial<SearchRow>): Promise<string> {
+  /** Starts all of them, or none if their owner's cap does not cover them all. */
+  async launch(outfits: Outfit[], extras: Partial<SearchRow> & Pick<SearchRow, 'owner'>): Promise<void> {
+    const wanted = outfits.map(({ row, supplies }) => ({ budget: row.budget, models: supplies.models }));
+    const seeded = await this.#withinCap(extras.owner, wanted, () =>
+      outfits.map((outfit) => this.#begin(outfit, extras)),
+    );
+    await Promise.race([Promise.all(seeded), delay(SEED_WAIT_MS)]);
+    await this.store.journal.commit();
+  }
+
+  /** Resumes a search with new totals for the limits given. A token with a cap can resume only its own. */
+  async resume(id: string, raised: Budget | undefined, by: string | null): Promise<void> {
+    const run = await this.open(id);
+    const { row, workshop } = run;
+    const budget = { ...row.budget, ...raised };
+    vetBudget(budget, workshop.models);
+    if (by !== null && by !== row.owner && (await this.store.tokens.find(by))?.capUsd !== null) {
+      throw new Refusal('A token with a spending cap can resume only its own searches. Fork this one instead.', 403);
+    }
+    await this.#withinCap(row.owner, [{ budget, models: workshop.models, replaces: id }], () => run.resume(budget));
+  }
+
+  /** One at a time, and stored before the next, so that two requests cannot both take the last of a cap. */
+  #withinCap<Value>(owner: string | null, wanted: Commitment[], begin: () => Value): Promise<Value> {
+    return this.#committing.hold({}, async () => {
+      if (owner !== null) await vetCap(this.store, owner, wanted);
+      const value = begin();
+      await this.store.journal.commit();
+      return value;
+    });
+  }
+
+  /** Resolves once the seeds are scored. */
+  #begin({ row, supplies, seeds }: Outfit, extras: Partial<SearchRow>): Promise<void> {
     this.#expectOpen();
     const recorder = new Recorder(this.store, Object.assign(row, extras));
     recorder.event('status', { status: row.status, reason: null });
@@ -84,9 +123,7 @@ export class Searches {
     for (const program of seeds) recorder.admit({ operator: 'seed', program });
     const run = new Run(recorder, supplies);
     this.#open.set(row.id, { run: Promise.resolve(run), loaded: run, usedAt: Date.now() });
-    await Promise.race([run.start(), delay(SEED_WAIT_MS)]);
-    await recorder.commit();
-    return row.id;
+    return run.start();
   }
 
   /** As it is stored. While the database is away, a search in memory is shown from there, as paused. */

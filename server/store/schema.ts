@@ -244,6 +244,20 @@ export const events = pgTable(
   (table) => [primaryKey({ columns: [table.search, table.sequence] })],
 );
 
+export const tokens = pgTable('tokens', {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  /** Of the secret, which is shown once and never stored. */
+  hash: text().notNull().unique(),
+  role: text().$type<'viewer' | 'member' | 'admin'>().notNull(),
+  capUsd: doublePrecision(),
+  /** What its deleted searches cost, so that deleting one gives nothing back. */
+  deletedUsd: doublePrecision().notNull(),
+  revoked: boolean().notNull(),
+  createdAt: time().notNull(),
+});
+
+export type TokenRow = typeof tokens.$inferSelect;
 export type ProblemRow = typeof problems.$inferSelect;
 export type SearchRow = typeof searches.$inferSelect;
 export type CandidateRow = typeof candidates.$inferSelect;

@@ -1,6 +1,15 @@
 import { and, desc, eq, or, sql, type SQL } from 'drizzle-orm';
 import type { Db } from './database.ts';
-import { candidates, evaluations, problems, programs, searches, type ProblemRow, type SearchRow } from './schema.ts';
+import {
+  candidates,
+  evaluations,
+  problems,
+  programs,
+  searches,
+  tokens,
+  type ProblemRow,
+  type SearchRow,
+} from './schema.ts';
 import type { SearchStatus } from './values.ts';
 
 /** A search, with what it takes from its problem to be shown. */
@@ -13,6 +22,7 @@ export interface SearchFilter {
   problem?: string;
   status?: SearchStatus;
   comparison?: string;
+  owner?: string;
   /** The id of the last search on the page before. */
   after?: string;
   limit?: number;
@@ -30,11 +40,12 @@ export class SearchStore {
   }
 
   /** Newest first. */
-  list({ problem, status, comparison, after, limit }: SearchFilter = {}): Promise<SearchListing[]> {
+  list({ problem, status, comparison, owner, after, limit }: SearchFilter = {}): Promise<SearchListing[]> {
     const conditions = [
       problem ? eq(problems.name, problem) : undefined,
       status ? eq(searches.status, status) : undefined,
       comparison ? eq(searches.comparison, comparison) : undefined,
+      owner ? eq(searches.owner, owner) : undefined,
       // Ids begin with their time of creation, so they order searches even when the one named has been deleted.
       after ? sql`${searches.id} collate "C" < ${sql.param(after, searches.id)}` : undefined,
     ];
@@ -49,7 +60,9 @@ export class SearchStore {
   /** Removes a search with its history, and the programs that nothing else refers to. */
   async remove(id: string): Promise<void> {
     await this.db.transaction(async (db) => {
-      await db.delete(searches).where(eq(searches.id, id));
+      const [gone] = await db.delete(searches).where(eq(searches.id, id)).returning();
+      const deletedUsd = sql`${tokens.deletedUsd} + ${gone?.usage.usd ?? 0}`;
+      if (gone?.owner) await db.update(tokens).set({ deletedUsd }).where(eq(tokens.id, gone.owner));
       await db.delete(programs).where(sql`
         not exists (select from ${candidates} where ${candidates.program} = ${programs.hash})
         and not exists (select from ${candidates} where ${candidates.base} = ${programs.hash})

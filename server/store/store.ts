@@ -3,6 +3,7 @@ import { HistoryStore } from './history.ts';
 import { Journal } from './journal.ts';
 import { ProblemStore } from './problems.ts';
 import { SearchStore } from './searches.ts';
+import { TokenStore } from './tokens.ts';
 
 /** Everything that is kept, and no policy about it. */
 export class Store {
@@ -10,12 +11,14 @@ export class Store {
   readonly problems: ProblemStore;
   readonly searches: SearchStore;
   readonly history: HistoryStore;
+  readonly tokens: TokenStore;
 
   constructor(readonly database: Database) {
     this.journal = new Journal(database.sql);
     this.problems = new ProblemStore(database.db);
     this.searches = new SearchStore(database.db);
     this.history = new HistoryStore(database.db);
+    this.tokens = new TokenStore(database.db);
   }
 
   async close(): Promise<void> {

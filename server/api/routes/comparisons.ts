@@ -67,9 +67,7 @@ export function comparisonRoutes({ store, searches }: Services): Route[] {
         for (const strategy of new Set(strategies)) await add(strategy);
         if (!strategies.includes(CONTROL) && outfits.some(({ row }) => row.models.length > 0)) await add(CONTROL);
         const id = newId();
-        await Promise.all(
-          outfits.map((outfit) => searches.launch(outfit, { comparison: id, owner: visitor.token?.id ?? null })),
-        );
+        await searches.launch(outfits, { comparison: id, owner: visitor.token?.id ?? null });
         return comparison(id);
       },
     }),

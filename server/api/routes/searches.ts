@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Refusal } from '../../errors.ts';
 import { preview } from '../../search/preview.ts';
 import { SearchRequest } from '../../search/request.ts';
 import { page } from '../paging.ts';
@@ -60,7 +61,13 @@ export function searchRoutes({ store, searches }: Services): Route[] {
     route('delete', '/searches/{id}', {
       summary: 'Delete a search with all its history',
       needs: 'member',
-      handle: ({ params }) => searches.remove(params.id),
+      async handle({ params: { id }, visitor }) {
+        const { search } = await searches.find(id);
+        if (visitor.role !== 'admin' && search.owner !== visitor.token?.id) {
+          throw new Refusal('Only an admin, or the token that started a search, can delete it.', 403);
+        }
+        await searches.remove(id);
+      },
     }),
   ];
 }

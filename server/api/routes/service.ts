@@ -24,6 +24,11 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
         return { service: 'ramify' as const, version: VERSION };
       },
     }),
+    route('get', '/live', {
+      summary: 'Answers 204 while the process is alive, even if it cannot take work',
+      needs: 'anybody',
+      handle: () => undefined,
+    }),
     route('get', '/strategies', {
       summary: 'List strategies, with the settings that a search can override',
       needs: 'viewer',

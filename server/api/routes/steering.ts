@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { readProgram } from '../../problems/program.ts';
-import { vetBudget } from '../../search/blueprint.ts';
 import { ProgramInput } from '../../search/request.ts';
 import type { Run } from '../../search/run.ts';
 import { strict } from '../../validate.ts';
@@ -30,12 +29,10 @@ export function steeringRoutes({ searches }: Services): Route[] {
       needs: 'member',
       body: Resume,
       reply: Search,
-      handle: ({ params, body }) =>
-        steer(params.id, (run) => {
-          const budget = { ...run.row.budget, ...body.budget };
-          vetBudget(budget, run.workshop.models);
-          run.resume(budget);
-        }),
+      async handle({ params: { id }, body, visitor }) {
+        await searches.resume(id, body.budget, visitor.token?.id ?? null);
+        return searchView(await searches.find(id));
+      },
     }),
     route('post', '/searches/{id}/stop', {
       summary: 'End a search for good',

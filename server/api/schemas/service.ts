@@ -58,6 +58,28 @@ export const Session = z
   .meta({ id: 'Session' });
 export type Session = z.infer<typeof Session>;
 
+export const TokenRequest = strict({
+  name: z.string().trim().min(1).max(100),
+  role: Role.default('member'),
+  capUsd: z.number().min(0).optional().describe('The most that its searches may spend, in all'),
+});
+
+export const Token = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: Role,
+    capUsd: z.number().nullable(),
+    committedUsd: z.number().describe('Spent by its searches, or set aside for those that are not over'),
+    revoked: z.boolean(),
+    createdAt: Time,
+  })
+  .meta({ id: 'Token' });
+export type Token = z.infer<typeof Token>;
+
+export const NewToken = Token.extend({ token: z.string().describe('The secret. It is shown only now') });
+export type NewToken = z.infer<typeof NewToken>;
+
 export const WorkerSummary = z
   .object({
     id: z.string(),
