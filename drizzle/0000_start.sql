@@ -115,6 +115,7 @@ CREATE TABLE "problems" (
 	"seed_score" double precision,
 	"seed_picture" text,
 	"check" json,
+	"notes" json NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "problems_name_version_unique" UNIQUE("name","version")
 );

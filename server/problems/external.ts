@@ -10,7 +10,8 @@ export function externalScorer(desk: EvaluationDesk, problem: string): Scorer {
     capacity: 1,
     async score(job, { lane, signal } = {}) {
       const started = performance.now();
-      const execution = await desk.offer(job, { problem, search: lane?.split('/')[0] ?? null }, { abort: signal });
+      // A job under a lease has started, so it is not withdrawn: its result may have been costly.
+      const execution = await desk.offer(job, { problem, search: lane?.split('/')[0] ?? null }, { withdraw: signal });
       return resultOf({ ...execution, provenance: 'external' }, performance.now() - started);
     },
     close: () => Promise.resolve(),

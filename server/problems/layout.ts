@@ -6,7 +6,7 @@ import { Refusal } from '../errors.ts';
 import { markerFault } from '../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../programs/program.ts';
 import { syntaxFault } from '../programs/syntax.ts';
-import { inside, safePath } from './paths.ts';
+import { inside, listed, safePath } from './paths.ts';
 import { entryOf, withinLimits } from './program.ts';
 
 /** A problem's decoded files, by path. */
@@ -28,7 +28,6 @@ export function missing(folder: Folder, wanted: string, likeNames: string[], cur
   const isLike = (stem: string): boolean =>
     likeNames.some((name) => stem.includes(name) || distance(stem, name) <= Math.ceil(name.length / 4));
   const near = paths.filter((path) => path.toLowerCase().split('/').map(stemOf).some(isLike));
-  const listed = (some: string[]): string => some.slice(0, 8).join(', ') + (some.length > 8 ? ' and more' : '');
   const hint = near.length > 0 ? `Did you mean ${listed(near)}?` : `The folder holds ${listed(paths) || 'no files'}.`;
   return new Refusal(`There is no ${wanted}. ${hint} ${cure}`);
 }

@@ -33,9 +33,9 @@ function holdsResults(folder: string, names: ReadonlySet<string>): boolean {
   );
 }
 
-/** What to read inside a folder, by what it holds: nothing of a Python environment, and the best of an earlier run. */
+/** What to read inside a folder, by what it holds: nothing of an environment or a database, and the best of a run. */
 export function ruleFor(folder: string, names: ReadonlySet<string>): Rule {
-  if (names.has('pyvenv.cfg') || names.has('conda-meta')) return () => false;
+  if (['pyvenv.cfg', 'conda-meta', 'PG_VERSION'].some((name) => names.has(name))) return () => false;
   if (!holdsResults(folder, names)) return () => true;
   return (path) => /^best(\/(best_program|main)\.\w+)?$/.test(path.slice(folder.length));
 }

@@ -17,6 +17,11 @@ export function safePath(path: string): string {
   return safe;
 }
 
+/** The first few paths, for a message. */
+export function listed(paths: readonly string[]): string {
+  return paths.slice(0, 8).join(', ') + (paths.length > 8 ? ' and more' : '');
+}
+
 /** Each folder that holds `path`, from '' inwards. All but the first end with a slash. */
 export function foldersOf(path: string): string[] {
   return ['', ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))];

@@ -6,10 +6,11 @@ import { codeOf, languageOf, withFile } from '../programs/program.ts';
 import { isScript } from '../programs/syntax.ts';
 import { decodeFile } from './decode.ts';
 import { findProgram, type Folder, matching, missing, namedPath, programAt, sole, stemOf, textOf } from './layout.ts';
+import { leftoversIn } from './leftovers.ts';
 import { Allowance } from './limits.ts';
 import { EXTENDS_FILE, isLitter, sift } from './litter.ts';
 import type { Manifest } from './manifest.ts';
-import { bySafePath, inside, wrapperOf } from './paths.ts';
+import { bySafePath, inside, listed, wrapperOf } from './paths.ts';
 import { importFolder } from './peers/import.ts';
 import { redacted } from './peers/redact.ts';
 import type { Problem } from './problem.ts';
@@ -141,10 +142,14 @@ function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Progr
 export function readProblem(raw: Files, options: { name?: string } = {}): Problem & { notes: string[] } {
   const notes: string[] = [];
   const given = tidied(raw);
-  const { folder, manifest } = withManifest(given.folder, options.name || posix.basename(given.wrapper), notes);
+  const { folder: whole, manifest } = withManifest(given.folder, options.name || posix.basename(given.wrapper), notes);
+  const seed = seedOf(whole, manifest);
+  const leftovers = leftoversIn(whole, manifest, seed);
+  if (leftovers.length > 0)
+    notes.push(`Left out, as nothing refers to them: ${listed(leftovers)}. A program to start from belongs in seeds/.`);
+  const folder = new Map([...whole].filter(([path]) => !leftovers.includes(path)));
   const files = Object.fromEntries(folder);
   const hash = hashOfFiles(files);
-  const seed = seedOf(folder, manifest);
   return {
     hash,
     files,

@@ -10,6 +10,7 @@ import { suggest } from '../validate.ts';
 import { builtinFiles, builtinNames } from './builtin.ts';
 import { checkProblem } from './check.ts';
 import { jobFor, type JobOverrides } from './job.ts';
+import { listed } from './paths.ts';
 import type { Problem } from './problem.ts';
 import { readProblem } from './read.ts';
 
@@ -83,15 +84,29 @@ export class ProblemRegistry {
   async submit(files: Files, name?: string): Promise<{ row: ProblemRow; isNew: boolean; notes: string[] }> {
     const problem = readProblem(files, { name });
     const known = await this.store.problems.byHash(problem.hash);
-    if (known) return { row: await this.checked(known), isNew: false, notes: problem.notes };
-    return { ...(await this.#add(problem, await this.#check(problem), false)), notes: problem.notes };
+    const { row, isNew } = known
+      ? { row: await this.checked(known), isNew: false }
+      : await this.#add(problem, await this.#check(problem), false);
+    return { row, isNew, notes: [...problem.notes, ...(await this.#aboutVersion(row, isNew))] };
+  }
+
+  /** A version that was made by accident, or one that is not the newest, must not go unnoticed. */
+  async #aboutVersion({ name, version, files }: ProblemRow, isNew: boolean): Promise<string[]> {
+    const other = await this.store.problems.find(name, isNew ? version - 1 : undefined);
+    if (!other || other.version === version) return [];
+    if (!isNew) return [`These files are version ${version}. A request that names no version gets ${other.version}.`];
+    const changed = Object.keys({ ...other.files, ...files }).filter((path) => files[path] !== other.files[path]);
+    return [
+      `This is version ${version}, with a leaderboard of its own. It differs from the last in ${listed(changed)}.`,
+    ];
   }
 
   /** The row with its check report, which built-in problems get only when it is first wanted. */
   async checked(row: ProblemRow): Promise<ProblemRow> {
     if (row.check) return row;
     const findings = await this.#check(await this.load(row));
-    await this.store.problems.update(row.hash, findings);
+    if (!(await this.store.problems.update(row.hash, findings)))
+      throw new Refusal(`The problem "${row.name}" has been deleted. Submit it again.`, 404);
     return { ...row, ...findings };
   }
 
@@ -133,13 +148,13 @@ export class ProblemRegistry {
   }
 
   #add(
-    { hash, manifest, harness, files }: Problem,
+    { hash, manifest, harness, files, notes }: Problem & { notes: string[] },
     findings: Findings,
     builtin: boolean,
   ): Promise<{ row: ProblemRow; isNew: boolean }> {
     return this.#adding.hold({}, async () => {
       const known = await this.store.problems.byHash(hash);
-      const added = { hash, name: manifest.name, manifest, runtime: harness.runtime, builtin, ...findings };
+      const added = { hash, name: manifest.name, manifest, runtime: harness.runtime, builtin, notes, ...findings };
       return { row: known ?? (await this.store.problems.add(added, files)), isNew: !known };
     });
   }

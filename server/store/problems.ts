@@ -37,8 +37,17 @@ export class ProblemStore {
     });
   }
 
-  async update(hash: string, values: Partial<Pick<ProblemRow, 'seedScore' | 'seedPicture' | 'check'>>): Promise<void> {
-    await this.db.update(problems).set(values).where(eq(problems.hash, hash));
+  /** Says whether the version is still there. */
+  async update(
+    hash: string,
+    values: Partial<Pick<ProblemRow, 'seedScore' | 'seedPicture' | 'check'>>,
+  ): Promise<boolean> {
+    const updated = await this.db
+      .update(problems)
+      .set(values)
+      .where(eq(problems.hash, hash))
+      .returning({ hash: problems.hash });
+    return updated.length > 0;
   }
 
   /** One that belongs to no search. */
@@ -57,7 +66,9 @@ export class ProblemStore {
     const [row] = await this.db
       .select()
       .from(problems)
-      .where(and(eq(problems.name, name), version ? sql`${problems.version} = ${version}::bigint` : undefined))
+      .where(
+        and(eq(problems.name, name), version !== undefined ? sql`${problems.version} = ${version}::bigint` : undefined),
+      )
       .orderBy(desc(problems.version))
       .limit(1);
     return row;

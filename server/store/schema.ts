@@ -45,6 +45,8 @@ export const problems = pgTable(
     seedScore: doublePrecision(),
     seedPicture: text(),
     check: json().$type<CheckReport>(),
+    /** How the folder was read. The stored files no longer show what an importer mapped or ignored. */
+    notes: json().$type<string[]>().notNull(),
     createdAt: time().notNull(),
   },
   (table) => [unique().on(table.name, table.version)],

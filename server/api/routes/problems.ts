@@ -124,8 +124,10 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       query: VersionQuery,
       reply: schemas.Checked,
       async handle({ params, query }) {
-        const { name, seedScore, check } = await problems.checked(await problems.find(params.name, query.version));
-        return { name, seedScore, check, notes: [] };
+        const { name, seedScore, check, notes } = await problems.checked(
+          await problems.find(params.name, query.version),
+        );
+        return { name, seedScore, check, notes };
       },
     }),
     route('post', '/problems/{name}/evaluations', {

@@ -43,8 +43,9 @@ export const ProblemSummary = z
 export type ProblemSummary = z.infer<typeof ProblemSummary>;
 
 export const ProblemDetail = ProblemSummary.extend({
-  manifest: Manifest,
+  manifest: Manifest.describe('Its `params` are input to the evaluator, so only members are shown them'),
   check: CheckReport.nullable().describe('Null until the problem has been checked'),
+  notes: Checked.shape.notes,
   seed: z.object({ entry: z.string(), files: TextFiles }),
   seeds: z.array(z.string()).describe('Names of further seeds that a search can start from'),
   files: z.array(z.object({ path: z.string(), bytes: z.int(), text: z.boolean() })),

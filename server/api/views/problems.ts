@@ -43,6 +43,7 @@ export async function problemDetail(store: Store, row: ProblemRow, problem: Prob
     ...(await problemSummary(store, row)),
     manifest: problem.manifest,
     check: row.check,
+    notes: row.notes,
     seed: problem.seed,
     seeds: Object.keys(problem.seeds),
     files: Object.entries(problem.files).map(([path, content]) => ({
