@@ -29,6 +29,10 @@ export interface Assignment extends Choice {
   temperature: number | undefined;
 }
 
+function isReady(operator: Operator, island: Island): boolean {
+  return island.size >= operator.parents && (operator.ready?.(island) ?? true);
+}
+
 /** A strategy at work: its parts, made from its settings and shown the history so far. */
 export class Breeder {
   readonly world: World;
@@ -76,7 +80,7 @@ export class Breeder {
     if (candidate.excluded) return;
     if (isGiven(candidate) && isScored(candidate)) for (const island of this.world.islands) island.join(candidate);
     this.#allocation.observe(candidate);
-    for (const memory of this.memories) memory.observe?.(candidate);
+    for (const part of [...this.#operators, ...this.memories, ...this.gates]) part.observe?.(candidate);
     const { operator, model, cost } = candidate;
     this.#operatorBandit.observe(operator, candidate, cost.seconds);
     if (model === null) return;
@@ -89,7 +93,8 @@ export class Breeder {
     const plan = this.#allocation.next(random);
     if (!plan) return undefined;
     const { island, samples = this.settings.samples, temperature } = plan;
-    const operator = this.#operators.find(({ name }) => name === plan.operator) ?? this.#pickOperator(island, random);
+    const planned = this.#operators.find((each) => each.name === plan.operator && isReady(each, island));
+    const operator = planned ?? this.#pickOperator(island, random);
     this.#modelStepsOwed = Math.max(-1, this.#modelStepsOwed + this.settings.modelShare - Number(operator.usesModel));
     const model = this.models.length > 0 ? this.#modelBandit.pick(this.models, random) : undefined;
     return { island, operator, model, samples, temperature, ...island.selection.select(operator.parents, random) };
@@ -97,7 +102,7 @@ export class Breeder {
 
   #pickOperator(island: Island, random: Random): NamedOperator {
     const weighted = this.#operators.filter(({ weight }) => weight > 0);
-    const ready = weighted.filter((operator) => island.size >= operator.parents && (operator.ready?.(island) ?? true));
+    const ready = weighted.filter((operator) => isReady(operator, island));
     const owed = this.#modelStepsOwed > 0 ? ready.filter(({ usesModel }) => usesModel) : [];
     const eligible = [owed, ready].find((some) => some.length > 0) ?? weighted;
     return this.settings.adaptive

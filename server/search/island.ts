@@ -1,4 +1,4 @@
-import type { Scored } from './candidate.ts';
+import type { Candidate, Scored } from './candidate.ts';
 import type { Selection } from './parts.ts';
 
 /** Candidates that breed together. Its selection decides which of them it keeps, and which become parents. */
@@ -21,6 +21,10 @@ export class Island {
   /** How many have joined since it was last reset. */
   get size(): number {
     return this.#members.size;
+  }
+
+  has({ number }: Candidate): boolean {
+    return this.#members.has(number);
   }
 
   join(candidate: Scored): void {

@@ -28,7 +28,7 @@ export interface World {
   random(...labels: (string | number)[]): Random;
 }
 
-/** What the next step does. Whatever is left out comes from the strategy's settings. */
+/** What the next step does. Whatever is left out, and an operator that is not ready, comes from the settings. */
 export interface Plan {
   island: Island;
   operator?: string;
@@ -45,7 +45,7 @@ export interface Allocation {
 }
 
 export interface Choice {
-  /** The first is the one whose program is changed. Fewer than were asked for where there are too few. */
+  /** The first is the one whose program is changed. There may be fewer than were asked for, or more. */
   parents: Candidate[];
   /** Shown to the model beside the parents. */
   inspirations: Candidate[];
@@ -61,6 +61,7 @@ export interface Operator {
   parents: number;
   /** Whether it has anything to work with just now. */
   ready?(island: Island): boolean;
+  observe?(candidate: Candidate): void;
   /** Makes children, through `step.write` or `step.offer`. */
   propose(step: Step): Promise<void>;
 }
@@ -69,6 +70,8 @@ export interface Memory {
   observe?(candidate: Candidate): void;
   /** What to tell the model in this step's prompt. */
   recall?(step: Step): Promise<Section | undefined> | Section | undefined;
+  /** What to tell the model beneath one of the prompt's programs. */
+  annotate?(candidate: Candidate, step: Step): Promise<string | undefined> | string | undefined;
   /** Runs once all children of the step have their outcomes. May make calls and write notes. */
   remember?(step: Step): Promise<void>;
 }
@@ -80,6 +83,7 @@ export interface Child {
 
 /** A check before an evaluation is spent. The fixed ones (syntax, duplicates) come first. */
 export interface Gate {
+  observe?(candidate: Candidate): void;
   /** The reason for stopping each child, in order; undefined lets it pass. */
   screen(children: Child[], step: Step): Promise<(string | undefined)[]>;
 }

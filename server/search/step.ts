@@ -15,7 +15,7 @@ import { addDollars } from './ledger.ts';
 import type { Note } from './notes.ts';
 import type { Child, World } from './parts.ts';
 import type { Prompt, Section } from './prompt/build.ts';
-import { candidateSection, systemText } from './prompt/sections.ts';
+import { candidateSection, systemText, warmStartSection } from './prompt/sections.ts';
 import type { View } from './prompt/templates.ts';
 import type { Draft } from './recorder.ts';
 import type { Workshop } from './workshop.ts';
@@ -112,7 +112,7 @@ export class Step {
   async ask(purpose: string, sections: Section[]): Promise<string> {
     const { reply } = await this.#call(purpose, {
       system: systemText(this.workshop.templates, this.world.problem),
-      sections,
+      sections: [...this.#guidance(), ...sections],
     });
     return reply.flaw ? '' : stripReasoning(reply.text).trim();
   }
@@ -121,7 +121,7 @@ export class Step {
   async write(order: Order): Promise<void> {
     const form = order.form === 'edit' && this.workshop.edits.allowsEdit(this.#model.name) ? 'edit' : 'rewrite';
     const base = await this.programOf(order.base ?? this.parent);
-    const prompt = await this.#prompt({ ...order, form });
+    const prompt = await this.#prompt({ ...order, form }, base);
     const purpose = this.assignment.operator.name === 'edit' ? form : this.assignment.operator.name;
     const samples = Array.from({ length: Math.min(order.samples ?? Infinity, this.samples) });
     await allFinished(
@@ -154,6 +154,10 @@ export class Step {
     );
   }
 
+  get canResearch(): boolean {
+    return this.workshop.catalog.research !== undefined;
+  }
+
   /** Asks the operator's search endpoint, if there is one. Its failure is a warning, and finds nothing. */
   async research(query: string): Promise<{ title: string; source: string; text: string }[]> {
     try {
@@ -169,9 +173,10 @@ export class Step {
     return this.workshop.recorder.note(note);
   }
 
-  /** The latest notes of a kind from other searches. */
+  /** The latest notes of a kind from other searches. None in a comparison, whose searches must be independent. */
   notesElsewhere(kind: string, limit: number): Promise<{ note: Note; problem: string }[]> {
     const { store, recorder } = this.workshop;
+    if (recorder.row.comparison !== null) return Promise.resolve([]);
     return store.journal.patiently(() => store.history.notesElsewhere(recorder.row.id, kind, limit));
   }
 
@@ -198,29 +203,44 @@ export class Step {
   }
 
   /** What changes least comes first, so that providers can cache it; what matters least is dropped first. */
-  async #prompt({ instruction, form, context = [], base = this.parent, block }: Order): Promise<Prompt> {
-    const { templates, breeder, recorder } = this.workshop;
-    const { guidance } = recorder.row;
+  async #prompt(
+    { instruction, form, context = [], base = this.parent, block }: Order,
+    program: Program,
+  ): Promise<Prompt> {
+    const { templates, breeder } = this.workshop;
     const recalled = await allFinished(breeder.memories.map(async (memory) => memory.recall?.(this)));
-    const inspirations = await Promise.all(
-      this.inspirations.map((other) => this.show(other, 'Another program, for ideas')),
+    const inspirations = await allFinished(
+      this.inspirations.map((other) => this.#annotated(other, 'Another program, for ideas')),
     );
     const others = this.parents.filter((other) => other !== base && other.program !== null);
-    const parents = await Promise.all([
-      ...others.map((other) => this.show(other, 'Another parent')),
-      this.show(base, 'The current program'),
+    const parents = await allFinished([
+      ...others.map((other) => this.#annotated(other, 'Another parent')),
+      this.#annotated(base, 'The current program'),
     ]);
     const optional = [...inspirations, ...recalled.filter((section) => section !== undefined)];
     return {
       system: systemText(templates, this.world.problem),
       sections: [
-        ...(guidance ? [{ parts: [this.render('guidance', { guidance })] }] : []),
+        ...this.#guidance(),
         ...optional.map((section) => ({ ...section, optional: true })),
         ...context,
         ...parents,
+        warmStartSection(templates, program),
         { parts: [instruction, this.render(block ? 'form-block' : `form-${form}`)] },
       ],
     };
+  }
+
+  #guidance(): Section[] {
+    const { guidance } = this.workshop.recorder.row;
+    return guidance ? [{ parts: [this.render('guidance', { guidance })] }] : [];
+  }
+
+  async #annotated(candidate: Candidate, heading: string): Promise<Section> {
+    const { memories } = this.workshop.breeder;
+    const notes = await allFinished(memories.map(async (memory) => memory.annotate?.(candidate, this)));
+    const section = await this.show(candidate, heading);
+    return { ...section, parts: [...section.parts, ...notes.filter((text) => text !== undefined)] };
   }
 
   #read({ call, reply }: Answer, { form, block, idea }: Order, base: Program): void {

@@ -152,14 +152,15 @@ export class HistoryStore {
       .orderBy(asc(notes.number));
   }
 
-  /** The latest notes of one kind from all other searches, with the name of the problem that each was made on. */
+  /** The latest notes of one kind from all other searches, with their problems' names. None about excluded candidates. */
   notesElsewhere(search: string, kind: string, limit: number): Promise<{ note: NoteRow; problem: string }[]> {
     return this.db
       .select({ note: notes, problem: problems.name })
       .from(notes)
       .innerJoin(searches, eq(searches.id, notes.search))
       .innerJoin(problems, eq(problems.hash, searches.problem))
-      .where(and(ne(notes.search, search), eq(notes.kind, kind)))
+      .leftJoin(candidates, and(eq(candidates.search, notes.search), eq(candidates.number, notes.candidate)))
+      .where(and(ne(notes.search, search), eq(notes.kind, kind), sql`${candidates.excluded} is not true`))
       .orderBy(desc(notes.createdAt))
       .limit(limit);
   }

@@ -4,13 +4,15 @@ import type { Manifest } from '../../problems/manifest.ts';
 import type { Problem } from '../../problems/problem.ts';
 import { blocksOf } from '../../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../../programs/program.ts';
-import type { Candidate } from '../candidate.ts';
+import { gainOf, type Candidate } from '../candidate.ts';
 import type { World } from '../parts.ts';
 import type { Section } from './build.ts';
-import type { Templates } from './templates.ts';
+import type { Templates, View } from './templates.ts';
 
 /** Characters of the evaluator's text, and numbers of its cases, in the full and in the brief form of a section. */
 const SHOWN = { full: { characters: 4000, cases: 20 }, brief: { characters: 400, cases: 0 } };
+
+const GLIMPSE_CHARACTERS = 240;
 
 /** In a fence that nothing inside it can close. */
 export function fenced(text: string, tag = ''): string {
@@ -52,6 +54,29 @@ export function systemText(templates: Templates, { manifest, seed, harness }: Pr
   });
 }
 
+/** Tells the model of the artifact that a child of this program will carry. Empty where there is none. */
+export function warmStartSection(templates: Templates, { files }: Program): Section {
+  const artifact = files[ARTIFACT_FILE];
+  return { parts: artifact ? [templates.render('warm-start', { start: clip(artifact, GLIMPSE_CHARACTERS) })] : [] };
+}
+
+/** The view of a candidate for a list: what was tried, and how it went, each on one line. */
+export function attemptView(candidate: Candidate): View {
+  const { idea, score, status, error } = candidate;
+  return {
+    idea: clip((idea ?? '').replace(/\s+/g, ' '), GLIMPSE_CHARACTERS),
+    score: score === null ? '' : figure(score),
+    better: gainOf(candidate) > 0,
+    worse: gainOf(candidate) < 0,
+    status,
+    error: firstLine(error),
+  };
+}
+
+export function firstLine(text: string | null): string {
+  return clip(text?.split('\n', 1)[0] ?? '', GLIMPSE_CHARACTERS);
+}
+
 export interface Showing {
   heading: string;
   candidate: Candidate;
@@ -68,12 +93,12 @@ export function candidateSection(
     templates.render('candidate', {
       score: candidate.score === null ? null : figure(candidate.score),
       status: candidate.status,
+      idea: candidate.idea && clip(candidate.idea, characters / 4),
       error: candidate.error && clip(candidate.error, characters),
       metrics: listOf(shownMetrics(candidate, problem.manifest)),
       cases: listOf(Object.entries(result?.cases ?? {}).slice(0, cases)),
       feedback: result?.feedback && clip(result.feedback, characters),
       trace: clip((result?.trace ?? []).map(({ label, value }) => `${label}: ${value}`).join('\n'), characters),
-      hasWarmStart: ARTIFACT_FILE in program.files,
     });
   const shown = [`## ${heading}`, ...programParts(program)];
   return { parts: [...shown, report(SHOWN.full)], brief: [...shown, report(SHOWN.brief)] };
