@@ -35,6 +35,9 @@ export async function startService(environment: Environment, log: Logger): Promi
     );
   }
 
+  if (!config.allowedHosts.every(isLoopback) && !config.token)
+    throw new Refusal('RAMIFY_HOSTS lets others reach the service. Set RAMIFY_TOKEN to a long random secret.');
+
   const opened: { close(): Promise<void> }[] = [];
   const keep = <Part extends (typeof opened)[number]>(part: Part): Part => (opened.unshift(part), part);
   const shutdown = new AbortController();

@@ -22,7 +22,9 @@ export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
 /** One line that names each faulty field. */
 export function explain(error: z.ZodError): string {
   const lines = error.issues.slice(0, 10).map(({ path, message }) => {
-    const cause = message.replace(/^Invalid input: expected (\w+), received undefined$/, 'missing; give a $1');
+    const cause = message
+      .replace(/^Invalid input: expected (\w+), received undefined$/, 'missing; give a $1')
+      .replace(/(?<=^missing; give a) (?=[aeiou])/, 'n ');
     return path.length > 0 ? `${z.core.toDotPath(path)}: ${cause}` : cause;
   });
   return lines.join('; ');

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { isLoopback, type Config } from '../config.ts';
 import { Refusal } from '../errors.ts';
@@ -11,6 +11,7 @@ import type { Services } from './services.ts';
 export const COOKIE = 'ramify_token';
 
 const NOBODY: Visitor = { role: null, token: null };
+const OPERATOR: Visitor = { role: 'admin', token: null };
 
 /**
  * The service runs code and spends a key, so no page from elsewhere may use it: neither by a cross-site request, nor
@@ -35,30 +36,43 @@ export function sameOrigin({ host: bound, allowedHosts }: Config): MiddlewareHan
   };
 }
 
-/** Who holds this secret. With no RAMIFY_TOKEN, whoever can reach loopback is the operator, and needs none. */
-export async function identify(secret: string | undefined, { config, store }: Services): Promise<Visitor> {
-  const hash = hashOf(secret ?? '');
-  const isOperator =
-    config.token === undefined
-      ? secret === undefined
-      : timingSafeEqual(Buffer.from(hash), Buffer.from(hashOf(config.token)));
-  if (isOperator) return { role: 'admin', token: null };
-  const token = secret === undefined ? undefined : await store.tokens.byHash(hash);
-  if (token) return token.revoked ? NOBODY : { role: token.role, token };
-  // Browsers send a cookie to every port of a host, so it may be meant for another server.
-  return config.token === undefined ? { role: 'admin', token: null } : NOBODY;
+/** Who holds this secret; undefined where it was never one of ours. */
+export async function holderOf(secret: string, { config, store }: Services): Promise<Visitor | undefined> {
+  const hash = hashOf(secret);
+  if (config.token !== undefined && timingSafeEqual(Buffer.from(hash), Buffer.from(hashOf(config.token))))
+    return OPERATOR;
+  const token = await store.tokens.byHash(hash);
+  return token && (token.revoked ? NOBODY : { role: token.role, token });
+}
+
+/** With no RAMIFY_TOKEN, whoever can reach loopback is the operator, and needs none. */
+export async function identify(context: Context, services: Services): Promise<Visitor> {
+  const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
+  // A mistyped token must not gain the operator's rights, and so escape its cap.
+  if (bearer !== undefined) return (await holderOf(bearer, services)) ?? NOBODY;
+  const cookie = getCookie(context, COOKIE);
+  // Browsers send a cookie to every port of a host, so an unknown one may be meant for another server.
+  const signedIn = cookie === undefined ? undefined : await holderOf(cookie, services);
+  return signedIn ?? (services.config.token === undefined ? OPERATOR : NOBODY);
+}
+
+export function hasRole({ role }: Visitor, least: Role): boolean {
+  return role !== null && Role.options.indexOf(role) >= Role.options.indexOf(least);
 }
 
 export function requires(needs: Clearance, services: Services): MiddlewareHandler<Env> {
   const isOpen = needs === 'anybody' || (needs === 'leaderboard' && services.config.publicLeaderboards);
   const least = Role.safeParse(needs).data ?? 'viewer';
+  const cure =
+    services.config.token === undefined
+      ? 'This token is unknown or has been revoked. This server needs none: leave it out, or unset RAMIFY_TOKEN.'
+      : 'This needs a valid token. Send it as "Authorization: Bearer TOKEN", or set RAMIFY_TOKEN for the command line.';
   return async (context, next) => {
-    const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
-    const visitor = await identify(bearer ?? getCookie(context, COOKIE), services);
+    const visitor = await identify(context, services);
     context.set('visitor', visitor);
     if (isOpen) return next();
-    if (!visitor.role) throw new Refusal('This needs a valid token. Send it as "Authorization: Bearer TOKEN".', 401);
-    if (Role.options.indexOf(visitor.role) < Role.options.indexOf(least)) {
+    if (!visitor.role) throw new Refusal(cure, 401);
+    if (!hasRole(visitor, least)) {
       throw new Refusal(
         `This needs the role ${least}, and the token has the role ${visitor.role}. Ask an admin for another.`,
         403,

@@ -1,3 +1,4 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { Agent, fetch, type Response } from 'undici';
 import type * as Api from './types.ts';
 
@@ -17,6 +18,11 @@ export interface Download {
   bytes: Uint8Array;
 }
 
+/** A server-sent event of a search. Later releases may add types. */
+export type SearchEvent = {
+  [Type in keyof Api.SearchEvents]: { id: number; type: Type; data: Api.SearchEvents[Type] };
+}[keyof Api.SearchEvents];
+
 /** The server refused a request, or could not be reached (status 0). */
 export class ApiError extends Error {
   constructor(
@@ -32,6 +38,10 @@ const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 const at = (strings: TemplateStringsArray, ...names: string[]): string =>
   String.raw(strings, ...names.map(encodeURIComponent));
+
+function keyed(body: unknown, idempotencyKey: string | undefined): RequestOptions {
+  return { body, headers: idempotencyKey ? { 'idempotency-key': idempotencyKey } : {} };
+}
 
 /** A typed client of Ramify's HTTP API. `json` and `request` reach the routes that have no method here. */
 export class Client {
@@ -59,19 +69,17 @@ export class Client {
         ...(this.token && { authorization: `Bearer ${this.token}` }),
         ...headers,
       },
-    }).catch((error: Error) => {
-      throw new ApiError(
-        `Cannot reach Ramify at ${this.url} (${(error.cause as Error | undefined)?.message ?? error.message}).`,
-        0,
-      );
-    });
+    }).catch(this.#unreachable);
     if (response.ok) return response;
     const { detail } = (await response.json().catch(() => ({}))) as Partial<Api.ErrorBody>;
     throw new ApiError(detail ?? `${this.url} answered ${response.status}.`, response.status);
   }
 
   async json<Reply>(method: string, path: string, options?: RequestOptions): Promise<Reply> {
-    return (await (await this.request(method, path, options)).json()) as Reply;
+    const response = await this.request(method, path, options);
+    if (!response.headers.get('content-type')?.includes('json'))
+      throw new ApiError(`${this.url} does not answer as Ramify does. Check the address.`, response.status);
+    return (await response.json().catch(this.#unreachable)) as Reply;
   }
 
   /** Every item of a list, over all its pages. */
@@ -108,10 +116,7 @@ export class Client {
   }
 
   start(request: Api.SearchRequest, idempotencyKey?: string): Promise<Api.Search> {
-    return this.json('POST', '/searches', {
-      body: request,
-      headers: idempotencyKey ? { 'idempotency-key': idempotencyKey } : {},
-    });
+    return this.json('POST', '/searches', keyed(request, idempotencyKey));
   }
 
   preview(request: Api.SearchRequest): Promise<Api.Preview> {
@@ -134,6 +139,30 @@ export class Client {
     return this.json('POST', at`/searches/${id}/stop`);
   }
 
+  /** Events after the one with the id `after`, until the search has ended or the server shuts down. */
+  async *events(search: string, after?: number): AsyncGenerator<SearchEvent> {
+    const { body } = await this.request('GET', at`/searches/${search}/events`, { query: { after } });
+    const messages = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+    for await (const { id, event, data } of messages ?? [])
+      yield { id: Number(id), type: event, data: JSON.parse(data) as unknown } as SearchEvent;
+  }
+
+  guide(search: string, text: string): Promise<Api.Search> {
+    return this.json('POST', at`/searches/${search}/guidance`, { body: { text } });
+  }
+
+  inject(search: string, program: Pick<Api.SeedInput, 'code' | 'files'>): Promise<Api.CandidateSummary> {
+    return this.json('POST', at`/searches/${search}/inject`, { body: program });
+  }
+
+  exclude(search: string, candidate: string): Promise<Api.Search> {
+    return this.json('POST', at`/searches/${search}/exclude`, { body: { candidate } });
+  }
+
+  fork(candidate: string, request: Api.ForkRequest, idempotencyKey?: string): Promise<Api.Search> {
+    return this.json('POST', at`/candidates/${candidate}/fork`, keyed(request, idempotencyKey));
+  }
+
   candidates(search: string): AsyncGenerator<Api.CandidateSummary> {
     return this.all(at`/searches/${search}/candidates`);
   }
@@ -147,10 +176,13 @@ export class Client {
   }
 
   /** The best program's source, or a zip where it has several files. */
-  async best(search: string): Promise<Download> {
-    const response = await this.request('GET', at`/searches/${search}/best`);
-    const name = /filename="([\w.-]+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1] ?? 'best';
-    return { name, bytes: new Uint8Array(await response.arrayBuffer()) };
+  best(search: string): Promise<Download> {
+    return this.#download(at`/searches/${search}/best`);
+  }
+
+  /** Any candidate's program, in the same form. */
+  program(candidate: string): Promise<Download> {
+    return this.#download(at`/candidates/${candidate}/download`);
   }
 
   export(search: string, format: 'jsonl' | 'csv' | 'chat'): Promise<Response> {
@@ -161,11 +193,22 @@ export class Client {
     return this.json('POST', at`/searches/${search}/replay`, { query: { after } });
   }
 
-  compare(request: Api.ComparisonRequest): Promise<Api.Comparison> {
-    return this.json('POST', '/comparisons', { body: request });
+  compare(request: Api.ComparisonRequest, idempotencyKey?: string): Promise<Api.Comparison> {
+    return this.json('POST', '/comparisons', keyed(request, idempotencyKey));
   }
 
   comparison(id: string): Promise<Api.Comparison> {
     return this.json('GET', at`/comparisons/${id}`);
   }
+
+  async #download(path: string): Promise<Download> {
+    const response = await this.request('GET', path);
+    const name = /filename="([\w.-]+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1] ?? 'program';
+    return { name, bytes: new Uint8Array(await response.arrayBuffer().catch(this.#unreachable)) };
+  }
+
+  readonly #unreachable = (error: Error): never => {
+    const cause = (error.cause as Error | undefined)?.message || error.message;
+    throw new ApiError(`Cannot reach Ramify at ${this.url} (${cause}). Check the address, and that it is running.`, 0);
+  };
 }

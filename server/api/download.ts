@@ -8,6 +8,8 @@ export function attachment(body: string | Uint8Array | ReadableStream, type: str
   return new Response(body, { headers: { 'content-type': type, 'content-disposition': disposition } });
 }
 
+export const PROGRAM_TYPES = ['text/plain', 'application/zip'];
+
 /** Its source, or a zip where it has several files. */
 export function programDownload(program: Program, name: string): Response {
   if (Object.keys(program.files).length > 1) return attachment(zip(program.files), 'application/zip', `${name}.zip`);

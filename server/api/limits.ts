@@ -10,6 +10,8 @@ export const API_LIMITS = {
   uploadBytes: 192 * MEGABYTE,
   /** Of any other request. */
   bodyBytes: 32 * MEGABYTE,
+  /** Of arrays and objects in a JSON body. */
+  jsonDepth: 64,
   streams: 500,
 };
 

@@ -16,10 +16,19 @@ const UPLOAD = {
   'application/gzip': BINARY,
 } as const;
 
-function describe({ method, path, summary, needs, query, body, upload, reply, status, also = {} }: Route): RouteConfig {
+/** What generated clients name the method: `POST /searches/{id}/pause` is `postSearchesByIdPause`. */
+function operationId({ method, path }: Route): string {
+  const words = path.replaceAll('{', 'by/').match(/\w+/g) ?? [];
+  return method + words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+}
+
+function describe(route: Route): RouteConfig {
+  const { method, path, summary, needs, query, headers = {}, body, upload, reply, status, also = {} } = route;
   const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => name);
   const replies =
-    reply && (typeof reply === 'string' ? { [reply]: BINARY } : { 'application/json': { schema: reply } });
+    reply instanceof z.ZodType
+      ? { 'application/json': { schema: reply } }
+      : reply && Object.fromEntries([reply].flat().map((type) => [type, BINARY]));
   const content = upload ? UPLOAD : body && { 'application/json': { schema: body } };
   const further = Object.entries(also).map(([code, description]) => [
     code,
@@ -28,6 +37,7 @@ function describe({ method, path, summary, needs, query, body, upload, reply, st
   return {
     method,
     path: API_ROOT + path,
+    operationId: operationId(route),
     summary,
     tags: [path.split('/')[1] ?? ''],
     'x-needs': needs,
@@ -35,7 +45,13 @@ function describe({ method, path, summary, needs, query, body, upload, reply, st
     request: {
       params: z.object(Object.fromEntries(names.map((name) => [name, z.string()]))),
       query,
-      body: content && { content },
+      headers: Object.entries(headers).map(([name, description]) =>
+        z
+          .string()
+          .optional()
+          .meta({ param: { name, in: 'header' }, description }),
+      ),
+      body: content && { content, required: upload ?? !body?.safeParse({}).success },
     },
     responses: {
       [reply ? (status ?? 200) : 204]: { description: 'Done', content: replies || undefined },
@@ -56,7 +72,8 @@ export function openApiDocument(routes: Route[]): object {
   const info = {
     title: 'Ramify',
     version: VERSION,
-    description: 'Evolutionary program search. On loopback no token is needed.',
+    description:
+      'Evolutionary program search. On loopback no token is needed. `x-needs` is the least role for a route.',
   };
   return described.getOpenAPI31Document({ openapi: '3.1.0', info });
 }

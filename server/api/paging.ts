@@ -1,5 +1,5 @@
 import { Refusal } from '../errors.ts';
-import type { Page } from './schemas/common.ts';
+import type { Page, PageQuery } from './schemas/common.ts';
 
 /** Makes a page from rows that were read with one more than `limit`, to learn whether there is another. */
 export function page<Row, Item>(
@@ -12,8 +12,11 @@ export function page<Row, Item>(
   return { items: rows.slice(0, limit).map(view), next: last === undefined ? null : String(cursorOf(last)) };
 }
 
-export function whole<Item>(items: Item[]): Page<Item> {
-  return { items, next: null };
+/** For a list that is in memory. It comes whole unless the query sets a limit. */
+export function whole<Item>(items: Item[], { after, limit = Infinity }: Partial<PageQuery> = {}): Page<Item> {
+  const start = numberIn(after) ?? 0;
+  const end = start + limit;
+  return { items: items.slice(start, end), next: end < items.length ? String(end) : null };
 }
 
 /** A cursor that is a number, or an id that ends in one. */

@@ -3,7 +3,9 @@ import { z } from 'zod';
 import { messageOf } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
 import { decodeText } from '../problems/decode.ts';
+import { tooLarge } from '../problems/limits.ts';
 import { validate } from '../validate.ts';
+import { API_LIMITS } from './limits.ts';
 import type { Role } from './schemas/service.ts';
 
 /** Who sent a request. */
@@ -27,8 +29,10 @@ interface Definition<Path, Query, Body, Reply> {
   body?: z.ZodType<Body>;
   /** It takes a problem's folder in any of the forms that `readUpload` reads. */
   upload?: boolean;
-  /** A schema for JSON, or the media type of a response that the handler makes itself. With neither: 204. */
-  reply?: z.ZodType<Reply> | string;
+  /** The headers that it reads, and what they mean. */
+  headers?: Record<string, string>;
+  /** A schema for JSON, or the media types of a response that the handler makes itself. With neither: 204. */
+  reply?: z.ZodType<Reply> | string | string[];
   /** By default 200. */
   status?: 201;
   /** Further successful statuses, and what they mean. */
@@ -48,14 +52,31 @@ export interface Route extends Omit<Definition<string, unknown, unknown, unknown
   serve(context: Context<Env>): Promise<Response>;
 }
 
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
+}
+
 /** The body as JSON, whatever type it claims: `curl -d` calls it a form. No body is an empty object. */
 export function parseJson(bytes: Uint8Array): unknown {
+  const text = decodeText(bytes) ?? Buffer.from(bytes).toString();
+  let value: unknown;
   try {
-    const text = decodeText(bytes) ?? Buffer.from(bytes).toString();
-    return text.trim() === '' ? {} : JSON.parse(text);
+    value = text.trim() === '' ? {} : JSON.parse(text);
   } catch (error) {
     throw new Refusal(`The body is not valid JSON: ${messageOf(error)}. Mend it and send it again.`, 400);
   }
+  // Whatever copies or stores a value recurses.
+  if (isDeeperThan(API_LIMITS.jsonDepth, value))
+    throw tooLarge('The body', `${API_LIMITS.jsonDepth} levels of nesting`, 'Flatten it.');
+  return value;
+}
+
+export const IDEMPOTENCY = { 'Idempotency-Key': 'A retry with the same key gets the same reply, and starts nothing' };
+
+/** Who pays for what a request starts, and the key that makes it safe to send twice. */
+export function payerOf({ req, var: { visitor } }: Context<Env>): { owner: string | null; idempotencyKey?: string } {
+  return { owner: visitor.token?.id ?? null, idempotencyKey: req.header('idempotency-key') || undefined };
 }
 
 /** One definition gives a route its validation, its access rule and its place in the OpenAPI document. */

@@ -1,24 +1,15 @@
 import type { HonoRequest } from 'hono';
 import type { Files } from '../../worker/job.ts';
 import { Refusal } from '../errors.ts';
-import { unpack } from '../problems/archive.ts';
+import { ARCHIVE_NAME, archiveKind, unpack } from '../problems/archive.ts';
+import { decodeText } from '../problems/decode.ts';
 import { validate } from '../validate.ts';
 import { parseJson } from './route.ts';
 import { Upload } from './schemas/problems.ts';
 
-const ARCHIVE_NAME = /\.(zip|tar|tar\.gz|tgz)$/i;
-
 export interface Folder {
   files: Files;
   name: string | undefined;
-}
-
-function isArchive(bytes: Buffer): boolean {
-  return (
-    bytes.toString('latin1', 0, 2) === 'PK' ||
-    bytes.toString('hex', 0, 2) === '1f8b' ||
-    bytes.toString('latin1', 257, 262) === 'ustar'
-  );
 }
 
 /** Browsers put a file's path in its filename; `curl -F data/a.csv=@a.csv` puts it in the field's name. */
@@ -32,7 +23,7 @@ async function fromForm(request: HonoRequest): Promise<Folder> {
   const [only] = parts.length === 1 ? parts.map(([, value]) => value) : [];
   if (only instanceof File) {
     const bytes = Buffer.from(await only.arrayBuffer());
-    if (isArchive(bytes)) return { files: await unpack(bytes), name: name ?? only.name.replace(ARCHIVE_NAME, '') };
+    if (archiveKind(bytes)) return { files: await unpack(bytes), name: name ?? only.name.replace(ARCHIVE_NAME, '') };
   }
   const files = new Map<string, string | Uint8Array>();
   for (const [field, value] of parts) {
@@ -45,7 +36,9 @@ async function fromForm(request: HonoRequest): Promise<Folder> {
 
 async function fromBody(request: HonoRequest): Promise<Folder> {
   const bytes = Buffer.from(await request.arrayBuffer());
-  if (isArchive(bytes)) return { files: await unpack(bytes), name: undefined };
+  // What is not text is an archive of some other kind, and should be refused as that.
+  if (archiveKind(bytes) || (bytes.toString('latin1', 0, 1) !== '{' && decodeText(bytes) === undefined))
+    return { files: await unpack(bytes), name: undefined };
   const { files, name } = validate(Upload, parseJson(bytes), 'request');
   return { files, name };
 }

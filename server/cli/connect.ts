@@ -1,10 +1,16 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ApiError, Client } from '../api/client.ts';
 import { addressOf, readConfig, readEnvironment, type Environment } from '../config.ts';
+import { Refusal } from '../errors.ts';
 import { createLog } from '../log.ts';
 import type { Service } from '../main.ts';
+import { interruption } from './interrupt.ts';
 import { flagsOf, type ClientOptions } from './options.ts';
 import { say } from './output.ts';
+
+/** Time for another command to fetch its result before the server goes. */
+const FAREWELL_MS = 3000;
 
 /** What is at an address. A server that is still starting is waited for. */
 async function probe(client: Client): Promise<'ramify' | 'nothing' | 'other'> {
@@ -26,26 +32,55 @@ async function startOwn(environment: Environment): Promise<Service> {
   return startService(environment, createLog(readConfig(environment).logLevel, true));
 }
 
+/** Another command, or a browser, may have found this server and started a search on it. */
+async function waitForGuests({ searches }: Service, since: Date): Promise<void> {
+  const isBusy = (): boolean => searches.runs.some(({ row }) => row.status === 'running' && row.createdAt >= since);
+  if (!isBusy() || interruption().aborted) return;
+  say("Another search runs on this command's server, which stays until that ends. Ctrl-C leaves it for a resume.");
+  while (isBusy() && !interruption().aborted) await delay(250);
+  await delay(FAREWELL_MS);
+}
+
+type Work = (client: Client) => Promise<void>;
+
 /** Runs a command against the running server, or else against one that lives as long as the command. */
-export async function withServer(
-  options: ClientOptions,
-  work: (client: Client, isOwn: boolean) => Promise<void>,
-): Promise<void> {
+export async function withServer(options: ClientOptions, work: Work, { needsHistory = false } = {}): Promise<void> {
   const environment = readEnvironment(flagsOf(options));
-  const { host, port, token } = readConfig(environment);
-  if (environment.RAMIFY_URL) return work(new Client(environment.RAMIFY_URL, token), false);
-  const usual = new Client(addressOf(host, port), token);
-  const found = port === 0 ? 'nothing' : await probe(usual);
+  const { host, port, token, database } = readConfig(environment);
+  const { RAMIFY_URL: url } = environment;
+  if (url) return work(new Client(url.includes('://') ? url : `http://${url}`, token));
+  const usual = addressOf(host, port);
+  // Without the token, since anything may hold the port.
+  const found = port === 0 ? 'nothing' : await probe(new Client(usual));
   if (found === 'ramify') {
     const { data, databaseUrl, config, runtimes, model } = options;
     if (data ?? databaseUrl ?? config ?? runtimes ?? model)
-      say(`The server at ${usual.url} keeps its own settings. Give another --port to use yours.`);
-    return work(usual, false);
+      say(`The server at ${usual} keeps its own settings. Give another --port to use yours.`);
+    return work(new Client(usual, token));
   }
+  if (needsHistory && !database.url && !existsSync(database.folder)) {
+    throw new Refusal(
+      `No server is running, and there is no data folder ${database.folder}. Go to where the search ran, or give --data or --url.`,
+    );
+  }
+  const since = new Date();
   const service = await startOwn(found === 'other' ? { ...environment, PORT: '0' } : environment);
   try {
-    await work(new Client(service.url, token), true);
+    await work(new Client(service.url, token));
+    await waitForGuests(service, since);
   } finally {
     await service.close();
   }
+}
+
+/** For a command about earlier searches, which a new database could not serve. */
+export function withHistory(options: ClientOptions, work: Work): Promise<void> {
+  return withServer(options, work, { needsHistory: true });
+}
+
+/** Undefined where the server has no such thing. */
+export function unlessAbsent<Value>(reply: Promise<Value>): Promise<Value | undefined> {
+  return reply.catch((error: unknown) =>
+    error instanceof ApiError && error.status === 404 ? undefined : Promise.reject(error),
+  );
 }

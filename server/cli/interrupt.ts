@@ -1,7 +1,13 @@
 import { say } from './output.ts';
 
-/** Aborts at the first Ctrl-C or SIGTERM. The second ends the process at once. */
+let listening: AbortSignal | undefined;
+
+/** From the first call on, aborts at the first Ctrl-C or SIGTERM. The second ends the process at once. */
 export function interruption(): AbortSignal {
+  return (listening ??= listen());
+}
+
+function listen(): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (): void => {

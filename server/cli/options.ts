@@ -68,6 +68,22 @@ export function flagsOf(options: ClientOptions): Environment {
   };
 }
 
+export const OUT = ['-o, --out <path>', 'file or folder to write the best program to'] as const;
+
+/** As one word for a shell. */
+export function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** A command to type, with the flags that lead it to the same server and data. */
+export function commandLine(command: string, options: ClientOptions & { out?: string }): string {
+  const flags = (['url', 'host', 'port', 'data', 'config', 'runtimes', 'model', 'out'] as const).flatMap((name) =>
+    options[name] === undefined ? [] : [`--${name}`, quoted(options[name])],
+  );
+  // The address may hold a password.
+  return ['ramify', command, ...flags, ...(options.databaseUrl ? ['--database-url', 'URL'] : [])].join(' ');
+}
+
 export function withBudget(command: Command): Command {
   return command
     .optionsGroup('Budget:')

@@ -1,20 +1,19 @@
 /** Results go to standard output, and everything else to standard error, so that `--json` can be piped. */
-import type { Checked } from '../api/types.ts';
+import type { Checked, Direction } from '../api/types.ts';
 
 /** Text from programs and models must not be able to steer the terminal. */
 function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }
 
+/** A line of a report, or nothing. */
+export type Line = string | false | null | undefined;
+
 export function say(text: string): void {
   console.error(printable(text));
 }
 
-export function report(
-  options: { json?: boolean },
-  value: unknown,
-  lines: (string | false | null | undefined)[],
-): void {
+export function report(options: { json?: boolean }, value: unknown, lines: Line[]): void {
   console.log(
     options.json
       ? JSON.stringify(value, null, 2)
@@ -26,6 +25,10 @@ export function scoreText(score: number | null | undefined, interval?: [number, 
   if (score === null || score === undefined) return 'none';
   if (!interval) return String(Number(score.toPrecision(10)));
   return `${Number(score.toPrecision(5))} ± ${Number(((interval[1] - interval[0]) / 2).toPrecision(2))}`;
+}
+
+export function betterText(direction: Direction): string {
+  return `${direction === 'maximize' ? 'higher' : 'lower'} is better`;
 }
 
 export function dollars(usd: number | null): string {

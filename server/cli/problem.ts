@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Client } from '../api/client.ts';
-import type { Budget, ProblemDetail } from '../api/types.ts';
+import type { Budget, ModelSummary, Page, ProblemDetail } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
-import { zip } from '../problems/archive.ts';
+import { ARCHIVE_NAME, zip } from '../problems/archive.ts';
 import { readFolder } from '../problems/folder.ts';
 import { HARD_LIMITS } from '../search/request.ts';
 import { remarks, say } from './output.ts';
@@ -16,9 +16,10 @@ export async function packed(argument: string): Promise<{ archive: Uint8Array; n
   if (existsSync(argument)) {
     return {
       archive: zip(await readFolder(argument)),
-      name: basename(resolve(argument)).replace(/\.(zip|tar|tar\.gz|tgz)$/i, ''),
+      name: basename(resolve(argument)).replace(ARCHIVE_NAME, ''),
     };
   }
+  if (ARCHIVE_NAME.test(argument)) throw new Refusal(`There is no file ${argument}. Check the path.`);
   if (/[/\\]/.test(argument))
     throw new Refusal(`There is no folder ${argument}. "ramify init ${argument}" makes a problem there.`);
   return undefined;
@@ -34,21 +35,25 @@ export async function problemAt(client: Client, argument: string): Promise<Probl
   return client.problem(submitted.name, submitted.version);
 }
 
-/** The budget as given, with a limit on candidates where it has no hard limit at all. */
-export function bounded(budget: Budget, problem: ProblemDetail, usesModel: boolean): Budget {
-  if (HARD_LIMITS.some((limit) => budget[limit] !== undefined)) return budget;
-  const candidates = problem.manifest.search.candidates ?? USUAL_CANDIDATES[usesModel ? 'withModel' : 'modelFree'];
-  say(`No budget was given, so it is ${candidates} candidates.`);
-  return { ...budget, candidates };
+interface Plan {
+  budget: Budget;
+  strategies: string[];
+  models: string[] | undefined;
 }
 
-/** Whether a search with these flags would pay for calls. */
-export async function wouldUseModel(
-  client: Client,
-  { strategy, models }: { strategy?: string; models?: string[] },
-): Promise<boolean> {
-  if (strategy === 'model-free') return false;
+async function wouldUseModel(client: Client, { strategies, models }: Plan): Promise<boolean> {
+  if (strategies.every((strategy) => strategy === 'model-free')) return false;
   if (models) return models.length > 0;
-  const { items } = await client.json<{ items: { default: boolean }[] }>('GET', '/models');
+  const { items } = await client.json<Page<ModelSummary>>('GET', '/models');
   return items.some((model) => model.default);
+}
+
+/** The budget as given, with a limit on candidates where it has no hard limit at all. */
+export async function bounded(client: Client, problem: ProblemDetail, plan: Plan): Promise<Budget> {
+  const { budget } = plan;
+  if (HARD_LIMITS.some((limit) => budget[limit] !== undefined)) return budget;
+  const usual = USUAL_CANDIDATES[(await wouldUseModel(client, plan)) ? 'withModel' : 'modelFree'];
+  const candidates = problem.manifest.search.candidates ?? usual;
+  say(`No budget was given, so it is ${candidates} candidates.`);
+  return { ...budget, candidates };
 }

@@ -1,7 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
+import { mean } from '../../worker/statistics.ts';
 import { ApiError } from '../api/client.ts';
-import type { Search } from '../api/types.ts';
+import type { Comparison, Search } from '../api/types.ts';
+import { Refusal } from '../errors.ts';
 import { HARD_LIMITS } from '../search/request.ts';
 import { dollars, say, scoreText } from './output.ts';
 
@@ -9,7 +11,8 @@ const POLL_MS = 250;
 /** A server that restarts resumes its searches, so it is given this long to come back. */
 const ABSENCE_MS = 60_000;
 
-export function shareDone({ budget, usage }: Search): number {
+function shareDone({ status, budget, usage }: Search): number {
+  if (status === 'completed') return 1;
   return Math.min(1, Math.max(...HARD_LIMITS.map((limit) => (usage[limit] ?? 0) / (budget[limit] ?? Infinity))));
 }
 
@@ -23,17 +26,23 @@ export function searchProgress(search: Search): Progress {
   return { isRunning: search.status === 'running', share: shareDone(search), text };
 }
 
-export interface Progress {
+export function comparisonProgress({ running, searches }: Comparison): Progress {
+  const ended = searches.filter(({ status }) => status !== 'running').length;
+  const text = `${ended} of ${searches.length} searches have ended`;
+  return { isRunning: running, share: mean(searches.map(shareDone)), text };
+}
+
+interface Progress {
   isRunning: boolean;
   share: number;
   text: string;
 }
 
-/** Shows a progress bar until the thing has stopped running, or the user interrupts. */
+/** Shows a progress bar until the thing has stopped running, or the user interrupts. `resume` is a command. */
 export async function watch<Thing>(
   read: () => Promise<Thing>,
   progressOf: (thing: Thing) => Progress,
-  interrupt: AbortSignal,
+  { interrupt, resume }: { interrupt: AbortSignal; resume: string },
 ): Promise<void> {
   const bar = new SingleBar({
     format: '{bar} {percentage}% | {text}',
@@ -53,7 +62,8 @@ export async function watch<Thing>(
         if (!isRunning) return;
       } catch (error) {
         const isAway = error instanceof ApiError && [0, 502, 503].includes(error.status);
-        if (!isAway || Date.now() - seenAt > ABSENCE_MS) throw error;
+        if (!isAway) throw error;
+        if (Date.now() - seenAt > ABSENCE_MS) throw new Refusal(`${error.message} Carry on with: ${resume}`);
         bar.update({ text: 'waiting for the server to come back' });
       }
       await delay(POLL_MS);

@@ -74,10 +74,19 @@ async function* tarEntries(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGener
   }
 }
 
+export const ARCHIVE_NAME = /\.(zip|tar|tar\.gz|tgz)$/i;
+
+export function archiveKind(bytes: Buffer): 'zip' | 'gzip' | 'tar' | undefined {
+  if (bytes.toString('latin1', 0, 2) === 'PK') return 'zip';
+  if (bytes.toString('hex', 0, 2) === '1f8b') return 'gzip';
+  return /^ustar *\0/.test(bytes.toString('latin1', 257, 265)) ? 'tar' : undefined;
+}
+
 function entriesOf(bytes: Buffer): AsyncGenerator<Entry> {
-  if (bytes.toString('latin1', 0, 2) === 'PK') return zipEntries(bytes);
-  if (bytes.toString('hex', 0, 2) === '1f8b') return tarEntries(createGunzip({ chunkSize: CHUNK }).end(bytes));
-  if (bytes.toString('latin1', 257, 262) === 'ustar') return tarEntries([bytes]);
+  const kind = archiveKind(bytes);
+  if (kind === 'zip') return zipEntries(bytes);
+  if (kind === 'gzip') return tarEntries(createGunzip({ chunkSize: CHUNK }).end(bytes));
+  if (kind === 'tar') return tarEntries([bytes]);
   throw new Refusal("This is not a zip, tar or tar.gz archive. Pack the problem's folder as one of these.", 415);
 }
 

@@ -5,6 +5,7 @@ import { hashOf } from '../hash.ts';
 import type { SearchRow } from '../store/schema.ts';
 import type { SearchListing } from '../store/searches.ts';
 import type { Store } from '../store/store.ts';
+import { parseCandidateId } from '../store/values.ts';
 import { vetBudget } from './blueprint.ts';
 import { vetCap, type Commitment } from './cap.ts';
 import type { Outfit, Outfitter } from './outfitter.ts';
@@ -62,20 +63,29 @@ export class Searches {
 
   /** Returns the id of the search. */
   async start(request: SearchRequest, { origin, owner = null, idempotencyKey }: StartOptions = {}): Promise<string> {
-    const launch = async (extras: Partial<SearchRow>): Promise<string> => {
+    const { id } = await this.once([request, origin], { owner, idempotencyKey }, async (keys) => {
       const outfit = await this.outfitter.forRequest(request, origin);
-      await this.launch([outfit], { ...extras, owner });
-      return outfit.row.id;
-    };
+      await this.launch([outfit], { ...keys, owner });
+      const source = origin && parseCandidateId(origin)?.search;
+      if (source)
+        await this.steer(source, (run) => run.recorder.event('fork', { candidate: origin, search: outfit.row.id }));
+      return outfit.row;
+    });
+    return id;
+  }
+
+  /** Calls `launch`, which must put `keys` in one row and return it; unless this key has started a search before. */
+  once(
+    request: unknown,
+    { owner = null, idempotencyKey }: StartOptions,
+    launch: (keys: Partial<SearchRow>) => Promise<SearchRow>,
+  ): Promise<SearchRow> {
     if (idempotencyKey === undefined) return launch({});
-    const keys = {
-      idempotencyKey: hashOf(`${owner} ${idempotencyKey}`),
-      requestHash: hashOf(JSON.stringify([request, origin])),
-    };
+    const keys = { idempotencyKey: hashOf(`${owner} ${idempotencyKey}`), requestHash: hashOf(JSON.stringify(request)) };
     return this.#keyed.hold({}, async () => {
       const earlier = await this.store.searches.byIdempotencyKey(keys.idempotencyKey);
       if (!earlier) return launch(keys);
-      if (earlier.requestHash === keys.requestHash) return earlier.id;
+      if (earlier.requestHash === keys.requestHash) return earlier;
       throw new Refusal(
         `This Idempotency-Key started the search ${earlier.id} with another request. Use a new key for a new search.`,
       );

@@ -1,9 +1,9 @@
 import { Refusal } from '../../errors.ts';
-import { pictureResponse, programDownload } from '../download.ts';
+import { pictureResponse, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CandidateDetail, CandidateSummary } from '../schemas/candidates.ts';
-import { pageOf } from '../schemas/common.ts';
+import { ListQuery, pageOf } from '../schemas/common.ts';
 import type { Services } from '../services.ts';
 import { candidateDetail, candidateSummary } from '../views/candidates.ts';
 
@@ -19,7 +19,7 @@ export function candidateRoutes({ store: { history }, searches }: Services): Rou
     route('get', '/candidates/{id}/download', {
       summary: "Download a candidate's program",
       needs: 'viewer',
-      reply: 'application/octet-stream',
+      reply: PROGRAM_TYPES,
       async handle({ params: { id } }) {
         const { program } = await outfitter.candidate(id);
         if (!program) throw new Refusal(`The reply behind ${id} held no program.`, 404);
@@ -40,11 +40,12 @@ export function candidateRoutes({ store: { history }, searches }: Services): Rou
     route('get', '/candidates/{id}/ancestry', {
       summary: 'List the line from the seed to a candidate, along first parents',
       needs: 'viewer',
+      query: ListQuery,
       reply: pageOf(CandidateSummary),
-      async handle({ params }) {
+      async handle({ params, query }) {
         const { search, number } = await outfitter.candidate(params.id);
         const { population } = (await searches.open(search)).recorder;
-        return whole(population.ancestry(population.get(number)).map(candidateSummary));
+        return whole(population.ancestry(population.get(number)).map(candidateSummary), query);
       },
     }),
   ];

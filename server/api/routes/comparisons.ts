@@ -4,7 +4,7 @@ import { newId } from '../../search/blueprint.ts';
 import { CONTROL, curveOf, finalOf, gainOver } from '../../search/curves.ts';
 import type { Outfit } from '../../search/outfitter.ts';
 import type { SearchListing } from '../../store/searches.ts';
-import { route, type Route } from '../route.ts';
+import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { Axis, Comparison, ComparisonRequest, Curves } from '../schemas/comparisons.ts';
 import type { Services } from '../services.ts';
 import { searchView } from '../views/searches.ts';
@@ -14,7 +14,7 @@ const CurvesQuery = z.object({
   by: z.enum(['strategy', 'search']).default('strategy'),
 });
 
-export function comparisonRoutes({ store, searches }: Services): Route[] {
+export function comparisonRoutes({ store, problems, searches }: Services): Route[] {
   async function curves(listings: SearchListing[], by: 'strategy' | 'search'): Promise<Curves> {
     const [first] = listings;
     if (!first || listings.some(({ search }) => search.problem !== first.search.problem)) {
@@ -50,25 +50,36 @@ export function comparisonRoutes({ store, searches }: Services): Route[] {
     return { id, running, ...(await curves(listings, 'strategy')), searches: listings.map(searchView) };
   }
 
+  /** All are checked before any starts, so that a refusal has cost nothing. */
+  async function outfitsFor({ strategies, seeds, ...shared }: z.output<typeof ComparisonRequest>): Promise<Outfit[]> {
+    const { version } = await problems.find(shared.problem, shared.version);
+    const outfits: Outfit[] = [];
+    const add = async (strategy: string): Promise<void> => {
+      for (let seed = 1; seed <= seeds; seed++)
+        outfits.push(await searches.outfitter.forRequest({ ...shared, version, strategy, seed }));
+    };
+    for (const strategy of new Set(strategies)) await add(strategy);
+    if (!strategies.includes(CONTROL) && outfits.some(({ row }) => row.models.length > 0)) await add(CONTROL);
+    return outfits;
+  }
+
   return [
     route('post', '/comparisons', {
       summary: 'Run several strategies over several seeds at equal budget',
       needs: 'member',
+      headers: IDEMPOTENCY,
       body: ComparisonRequest,
       reply: Comparison,
       status: 201,
-      async handle({ body: { strategies, seeds, ...shared }, visitor }) {
-        // All are checked before any starts, so that a refusal has cost nothing.
-        const outfits: Outfit[] = [];
-        const add = async (strategy: string): Promise<void> => {
-          for (let seed = 1; seed <= seeds; seed++)
-            outfits.push(await searches.outfitter.forRequest({ ...shared, strategy, seed }));
-        };
-        for (const strategy of new Set(strategies)) await add(strategy);
-        if (!strategies.includes(CONTROL) && outfits.some(({ row }) => row.models.length > 0)) await add(CONTROL);
-        const id = newId();
-        await searches.launch(outfits, { comparison: id, owner: visitor.token?.id ?? null });
-        return comparison(id);
+      async handle({ body, context }) {
+        const payer = payerOf(context);
+        const first = await searches.once(body, payer, async (keys) => {
+          const outfits = await outfitsFor(body);
+          const row = Object.assign((outfits[0] as Outfit).row, keys);
+          await searches.launch(outfits, { comparison: newId(), owner: payer.owner });
+          return row;
+        });
+        return comparison(first.comparison ?? '');
       },
     }),
     route('get', '/comparisons/{id}', {

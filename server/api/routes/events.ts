@@ -4,6 +4,7 @@ import { streamSSE } from 'hono/streaming';
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import type { CandidateRow, EventRow, SearchRow } from '../../store/schema.ts';
+import { identify } from '../access.ts';
 import { API_LIMITS } from '../limits.ts';
 import { numberIn } from '../paging.ts';
 import { route, type Route } from '../route.ts';
@@ -12,8 +13,8 @@ import { candidateSummary } from '../views/candidates.ts';
 import { historyEntry, searchView } from '../views/searches.ts';
 
 const BATCH = 500;
-/** A comment this often keeps proxies from closing a quiet stream. */
-const HEARTBEAT_MS = 15_000;
+/** This often a comment keeps proxies from closing the stream, and it ends if its token or its search is gone. */
+const HEARTBEAT_MS = 5000;
 
 function frame({ event, candidate }: { event: EventRow; candidate: CandidateRow | null }): string {
   const data = candidate ? candidateSummary(candidate) : historyEntry(event).data;
@@ -26,29 +27,39 @@ function hasEnded({ status, busy }: SearchRow): boolean {
 
 interface Feed {
   everyMs: number;
-  /** Searches that count as changed before anything has happened. */
-  initially: string[];
+  /** Searches that are looked at on every heartbeat, changed or not. */
+  watched: string[];
   /** Writes what is new about the searches that have changed, and says whether there is more to come. */
   send(changed: Set<string>, write: (text: string) => Promise<unknown>): Promise<boolean>;
 }
 
-export function eventRoutes({ store, searches, closing, log }: Services): Route[] {
+export function eventRoutes(services: Services): Route[] {
+  const { store, searches, closing, log } = services;
   let streams = 0;
 
   /** Changes are gathered and read from the database, so a slow client costs no memory and misses nothing. */
-  function follow(context: Context, { everyMs, initially, send }: Feed): Response {
+  function follow(context: Context, { everyMs, watched, send }: Feed): Response {
     if (streams >= API_LIMITS.streams)
       throw new Refusal(`There are ${API_LIMITS.streams} event streams open, which is the limit. Close some.`, 429);
+    // Nobody would read the body, so the stream would never end.
+    if (context.req.method === 'HEAD') return context.body(null, 200, { 'content-type': 'text/event-stream' });
     context.header('x-accel-buffering', 'no');
     return streamSSE(context, async (stream) => {
-      let changed = new Set(initially);
+      let changed = new Set<string>();
       const onCommit = ({ id }: SearchRow): unknown => changed.add(id);
       const onOutage = (): void => searches.runs.forEach(({ row }) => onCommit(row));
       store.journal.on('committed', onCommit).on('outage', onOutage);
       streams += 1;
       try {
-        for (let quietMs = Infinity; !stream.aborted && !closing.aborted; quietMs += everyMs) {
-          if (quietMs >= HEARTBEAT_MS) quietMs = await stream.write(':\n\n').then(() => 0);
+        for (let beatAt = 0; !stream.aborted && !closing.aborted;) {
+          if (Date.now() >= beatAt) {
+            beatAt = Date.now() + HEARTBEAT_MS;
+            await stream.write(':\n\n');
+            if (!store.journal.outage) {
+              if (!(await identify(context, services)).role) return;
+              watched.forEach((id) => changed.add(id));
+            }
+          }
           const gathered = changed;
           changed = new Set();
           if (!(await send(gathered, (text) => stream.write(text)))) return;
@@ -69,6 +80,7 @@ export function eventRoutes({ store, searches, closing, log }: Services): Route[
       summary: 'Follow a search as server-sent events, from Last-Event-ID or `after`, until it has ended',
       needs: 'viewer',
       query: z.object({ after: z.string().optional() }),
+      headers: { 'Last-Event-ID': 'Send only the events after this one' },
       reply: 'text/event-stream',
       also: { 204: 'The search has ended, and there are no later events' },
       async handle({ params: { id }, query, context }) {
@@ -77,7 +89,7 @@ export function eventRoutes({ store, searches, closing, log }: Services): Route[
         if (hasEnded(search) && after >= search.sequence) return context.body(null, 204);
         return follow(context, {
           everyMs: 100,
-          initially: [id],
+          watched: [id],
           async send(changed, write) {
             if (!changed.has(id)) return true;
             const now = await store.searches.find(id);
@@ -98,7 +110,7 @@ export function eventRoutes({ store, searches, closing, log }: Services): Route[
       handle: ({ context }) =>
         follow(context, {
           everyMs: 500,
-          initially: [],
+          watched: [],
           async send(changed, write) {
             const found = await Promise.allSettled([...changed].map((id) => searches.find(id)));
             for (const each of found) {

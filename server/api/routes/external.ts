@@ -14,8 +14,8 @@ const NO_WORK = { 204: 'There is nothing to do just now' };
 
 const Report = z
   .looseObject({
-    error: z.string().optional().describe('The program failed to run'),
-    logs: z.string().default(''),
+    error: z.string().nullish().describe('The program failed to run'),
+    logs: z.string().nullish(),
   })
   .describe('What an evaluator returns: { score, metrics?, feedback?, ... } or { invalid }; or else { error }');
 
@@ -84,11 +84,10 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
       needs: 'member',
       body: Report,
       handle({ params, body: { error, logs, ...returned } }) {
-        const outcome =
-          error === undefined
-            ? { returned }
-            : { failure: { status: 'error', blame: 'program', message: error } as const };
-        const execution: Execution = { ...outcome, logs, trace: [] };
+        const outcome = error
+          ? { failure: { status: 'error', blame: 'program', message: error } as const }
+          : { returned };
+        const execution: Execution = { ...outcome, logs: logs ?? '', trace: [] };
         // The script can still mend a malformed report, and the evaluation behind it may have been costly.
         const { blame, error: fault } = resultOf(execution, 0);
         if (blame === 'evaluator') throw new Refusal(`${fault} The lease still stands.`);

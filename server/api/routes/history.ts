@@ -1,9 +1,10 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
+import { bestName } from '../../problems/leftovers.ts';
 import { replay } from '../../search/replay.ts';
 import { candidateId } from '../../store/values.ts';
-import { attachment, programDownload } from '../download.ts';
+import { attachment, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { numberIn, page } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CallDetail, CallSummary, CandidateSummary, Graph } from '../schemas/candidates.ts';
@@ -37,11 +38,14 @@ export function historyRoutes({ store: { history }, searches }: Services): Route
     route('get', '/searches/{id}/best', {
       summary: 'Download the best program: its source, or a zip where it has several files',
       needs: 'viewer',
-      reply: 'application/octet-stream',
+      reply: PROGRAM_TYPES,
       async handle({ params: { id } }) {
         const { search, problem } = await searches.find(id);
         const best = await history.candidate(id, search.best?.number ?? 0);
-        return programDownload(await history.program(best?.program ?? ''), `${problem.name}-best`);
+        // Until the seed has been scored, it is the best that there is.
+        if (!best?.program || (!search.best && best.status !== 'pending'))
+          throw new Refusal(`The search ${id} has no program with a score. ${search.reason ?? ''}`.trim(), 404);
+        return programDownload(await history.program(best.program), bestName(problem.name));
       },
     }),
     route('get', '/searches/{id}/graph', {
@@ -99,11 +103,14 @@ export function historyRoutes({ store: { history }, searches }: Services): Route
       summary: 'Download every candidate as JSONL or CSV, or the improving steps as chats to fine-tune on',
       needs: 'viewer',
       query: z.object({ format: z.enum(['jsonl', 'csv', 'chat']).default('jsonl') }),
-      reply: 'application/octet-stream',
+      reply: ['application/jsonl', 'text/csv'],
       async handle({ params: { id }, query }) {
         const { lines, type, extension } = EXPORTS[query.format];
-        const population = await searches.steer(id, ({ recorder }) => recorder.population);
-        const stream = Readable.toWeb(Readable.from(lines(population, history), { objectMode: false }));
+        // Copied before the commit, so that all they refer to is stored, however the search goes on.
+        const candidates = await searches.steer(id, ({ recorder }) =>
+          recorder.population.candidates.map((candidate) => ({ ...candidate })),
+        );
+        const stream = Readable.toWeb(Readable.from(lines(candidates, history), { objectMode: false }));
         return attachment(stream as ReadableStream, type, id + extension);
       },
     }),

@@ -3,6 +3,7 @@ import { Refusal } from '../../errors.ts';
 import { zip } from '../../problems/archive.ts';
 import { readProgram } from '../../problems/program.ts';
 import { candidateId } from '../../store/values.ts';
+import { hasRole } from '../access.ts';
 import { attachment, pictureResponse } from '../download.ts';
 import { numberIn, page } from '../paging.ts';
 import { route, type Route } from '../route.ts';
@@ -69,9 +70,11 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       needs: 'leaderboard',
       query: VersionQuery,
       reply: schemas.ProblemDetail,
-      async handle({ params, query }) {
+      async handle({ params, query, visitor }) {
         const row = await problems.find(params.name, query.version);
-        return problemDetail(store, row, await problems.load(row));
+        const detail = await problemDetail(store, row, await problems.load(row));
+        // Like the data, params may hold the answers.
+        return hasRole(visitor, 'member') ? detail : { ...detail, manifest: { ...detail.manifest, params: {} } };
       },
     }),
     route('delete', '/problems/{name}', {
@@ -80,7 +83,11 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       async handle({ params: { name } }) {
         await problems.find(name);
         for (const { search } of await store.searches.list({ problem: name })) await searches.remove(search.id);
-        await store.journal.inTurn(() => store.problems.remove(name));
+        await store.journal.inTurn(async () => {
+          if ((await store.searches.list({ problem: name, limit: 1 })).length > 0)
+            throw new Refusal(`A search on "${name}" has just started. Delete the problem again.`, 409);
+          await store.problems.remove(name);
+        });
       },
     }),
     route('get', '/problems/{name}/files', {

@@ -3,7 +3,7 @@ import { Refusal } from '../../errors.ts';
 import { preview } from '../../search/preview.ts';
 import { SearchRequest } from '../../search/request.ts';
 import { page } from '../paging.ts';
-import { route, type Route } from '../route.ts';
+import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { pageOf, PageQuery } from '../schemas/common.ts';
 import { Preview, Search, SearchStatus } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
@@ -19,18 +19,14 @@ const Filter = PageQuery.extend({
 export function searchRoutes({ store, searches }: Services): Route[] {
   return [
     route('post', '/searches', {
-      summary: 'Start a search. A retry with the same Idempotency-Key header gives the same search',
+      summary: 'Start a search',
       needs: 'member',
+      headers: IDEMPOTENCY,
       body: SearchRequest,
       reply: Search,
       status: 201,
-      async handle({ body, visitor, context }) {
-        const id = await searches.start(body, {
-          owner: visitor.token?.id,
-          idempotencyKey: context.req.header('idempotency-key'),
-        });
-        return searchView(await searches.find(id));
-      },
+      handle: async ({ body, context }) =>
+        searchView(await searches.find(await searches.start(body, payerOf(context)))),
     }),
     route('post', '/previews', {
       summary: 'See the first prompt of a search and an estimate of its cost, without starting it',

@@ -8,7 +8,7 @@ import { strategies } from '../../search/strategies/index.ts';
 import { VERSION } from '../../version.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
-import { pageOf } from '../schemas/common.ts';
+import { ListQuery, pageOf } from '../schemas/common.ts';
 import { ModelSummary, Probe, StrategySummary, WorkerSummary } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
 
@@ -32,8 +32,9 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
     route('get', '/strategies', {
       summary: 'List strategies, with the settings that a search can override',
       needs: 'viewer',
+      query: ListQuery,
       reply: pageOf(StrategySummary),
-      handle: () =>
+      handle: ({ query }) =>
         whole(
           Object.entries(strategies).map(([name, { description, settings, withoutModel = settings }]) => ({
             name,
@@ -41,22 +42,27 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
             needsModel: usesModel(resolveSettings(withoutModel)),
             settings: resolveSettings(settings) as Record<string, Json>,
           })),
+          query,
         ),
     }),
     route('get', '/models', {
       summary: 'List the models that a search can name',
       needs: 'viewer',
+      query: ListQuery,
       reply: pageOf(ModelSummary),
-      handle: () =>
-        whole([
-          ...catalog.models.map((model) => ({
-            name: model.name,
-            default: true,
-            priced: model.price(1, 1) !== null,
-            waiting: 0,
-          })),
-          { name: EXTERNAL, default: false, priced: true, waiting: desks.prompts.waiting },
-        ]),
+      handle: ({ query }) =>
+        whole(
+          [
+            ...catalog.models.map((model) => ({
+              name: model.name,
+              default: true,
+              priced: model.price(1, 1) !== null,
+              waiting: 0,
+            })),
+            { name: EXTERNAL, default: false, priced: true, waiting: desks.prompts.waiting },
+          ],
+          query,
+        ),
     }),
     route('post', '/probes', {
       summary: 'Try each configured model with one tiny call',
@@ -70,8 +76,9 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
     route('get', '/workers', {
       summary: 'List the machines that score programs',
       needs: 'viewer',
+      query: ListQuery,
       reply: pageOf(WorkerSummary),
-      handle: async () => whole(await workers()),
+      handle: async ({ query }) => whole(await workers(), query),
     }),
   ];
 }

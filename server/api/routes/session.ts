@@ -2,7 +2,7 @@ import { deleteCookie, setCookie } from 'hono/cookie';
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { strict } from '../../validate.ts';
-import { COOKIE, identify } from '../access.ts';
+import { COOKIE, holderOf } from '../access.ts';
 import { route, type Route, type Visitor } from '../route.ts';
 import { Session } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
@@ -28,8 +28,8 @@ export function sessionRoutes(services: Services): Route[] {
       body: strict({ token: z.string().trim().max(1000) }),
       reply: Session,
       async handle({ body: { token }, context }) {
-        const visitor = await identify(token, services);
-        if (!visitor.role)
+        const visitor = await holderOf(token, services);
+        if (!visitor?.role)
           throw new Refusal('This token is unknown or has been revoked. Ask an admin for a new one.', 401);
         const secure = context.req.header('origin')?.startsWith('https:');
         setCookie(context, COOKIE, token, {

@@ -4,7 +4,7 @@ import { readProgram } from '../../problems/program.ts';
 import { ProgramInput } from '../../search/request.ts';
 import type { Run } from '../../search/run.ts';
 import { strict } from '../../validate.ts';
-import { route, type Route } from '../route.ts';
+import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { CandidateSummary } from '../schemas/candidates.ts';
 import { ForkRequest, Resume, Search } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
@@ -71,20 +71,15 @@ export function steeringRoutes({ searches }: Services): Route[] {
     route('post', '/candidates/{id}/fork', {
       summary: "Start a new search from a candidate's program, by default with its search's strategy and models",
       needs: 'member',
+      headers: IDEMPOTENCY,
       body: ForkRequest,
       reply: Search,
       status: 201,
-      async handle({ params: { id: origin }, body, visitor, context }) {
+      async handle({ params: { id: origin }, body, context }) {
         const { search, problem } = await searches.find((await searches.outfitter.candidate(origin)).search);
         const inherited = body.strategy ? {} : { strategy: search.strategy, models: search.models };
         const request = { problem: problem.name, version: problem.version, ...inherited, ...body };
-        const id = await searches.start(request, {
-          origin,
-          owner: visitor.token?.id,
-          idempotencyKey: context.req.header('idempotency-key'),
-        });
-        await searches.steer(search.id, (run) => run.recorder.event('fork', { candidate: origin, search: id }));
-        return searchView(await searches.find(id));
+        return searchView(await searches.find(await searches.start(request, { origin, ...payerOf(context) })));
       },
     }),
   ];

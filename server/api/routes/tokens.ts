@@ -6,7 +6,7 @@ import { committedUsd } from '../../search/cap.ts';
 import type { TokenRow } from '../../store/schema.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
-import { pageOf } from '../schemas/common.ts';
+import { ListQuery, pageOf } from '../schemas/common.ts';
 import { NewToken, Token, TokenRequest } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
 
@@ -51,8 +51,9 @@ export function tokenRoutes({ store }: Services): Route[] {
     route('get', '/tokens', {
       summary: 'List tokens, without their secrets',
       needs: 'admin',
+      query: ListQuery,
       reply: pageOf(Token),
-      handle: async () => whole(await Promise.all((await store.tokens.list()).map(view))),
+      handle: async ({ query }) => whole(await Promise.all((await store.tokens.list()).map(view)), query),
     }),
     route('delete', '/tokens/{id}', {
       summary: 'Revoke a token. Its searches go on',

@@ -12,6 +12,9 @@ export const PageQuery = z.object({
 });
 export type PageQuery = z.infer<typeof PageQuery>;
 
+/** Of a short list, which comes whole by default. */
+export const ListQuery = PageQuery.extend({ limit: PageQuery.shape.limit.unwrap().optional() });
+
 export interface Page<Item> {
   items: Item[];
   next: string | null;

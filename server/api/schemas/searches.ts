@@ -24,7 +24,7 @@ export const Search = z
     models: z.array(z.string()),
     concurrency: z.int(),
     seed: z.int(),
-    budget: Budget,
+    budget: z.object({ ...Budget.shape, candidates: z.int().optional().describe('0 where it only scores its seeds') }),
     seedScore: z.number().nullable(),
     best: z
       .object({

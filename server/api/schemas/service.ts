@@ -62,6 +62,9 @@ export const TokenRequest = strict({
   name: z.string().trim().min(1).max(100),
   role: Role.default('member'),
   capUsd: z.number().min(0).optional().describe('The most that its searches may spend, in all'),
+}).refine(({ role, capUsd }) => role !== 'admin' || capUsd === undefined, {
+  path: ['capUsd'],
+  error: 'an admin can make itself another token, so a cap would not hold. Use the role member',
 });
 
 export const Token = z

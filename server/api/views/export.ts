@@ -1,20 +1,22 @@
 import { stringify } from 'csv-stringify/sync';
-import { gainOf } from '../../search/candidate.ts';
-import type { Population } from '../../search/population.ts';
+import { gainOf, type Candidate } from '../../search/candidate.ts';
 import type { HistoryStore } from '../../store/history.ts';
 import { candidateDetail, candidateSummary } from './candidates.ts';
 
-type Lines = (population: Population, history: HistoryStore) => AsyncGenerator<string> | Generator<string>;
+type Lines = (candidates: Candidate[], history: HistoryStore) => AsyncGenerator<string> | Generator<string>;
 
 const CSV_COLUMNS =
   'id status score low high measurements testScore champion parents operator island model idea error tokens usd createdAt';
 
-/** Text that a spreadsheet would take for a formula gets a quote in front. Numbers stay numbers. */
-function inert(text: string): string {
-  return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) ? `'${text}` : text;
+/**
+ * Text that a spreadsheet would take for a formula gets a quote in front. One that splits at semicolons or tabs ignores
+ * our quoting, so a cell may also start after one of those, or on a new line. Numbers stay numbers.
+ */
+export function inert(text: string): string {
+  return text.replace(/(^|[;\t\r\n])(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])|^(?=[\t\r])/g, "$1'");
 }
 
-function* csv({ candidates }: Population): Generator<string> {
+function* csv(candidates: Candidate[]): Generator<string> {
   const columns = CSV_COLUMNS.split(' ');
   const metrics = [...new Set(candidates.flatMap((candidate) => Object.keys(candidate.metrics)))];
   const line = (cells: unknown[]): string =>
@@ -35,12 +37,12 @@ function* csv({ candidates }: Population): Generator<string> {
   }
 }
 
-async function* jsonl({ candidates }: Population, history: HistoryStore): AsyncGenerator<string> {
-  for (const candidate of [...candidates]) yield `${JSON.stringify(await candidateDetail(history, candidate))}\n`;
+async function* jsonl(candidates: Candidate[], history: HistoryStore): AsyncGenerator<string> {
+  for (const candidate of candidates) yield `${JSON.stringify(await candidateDetail(history, candidate))}\n`;
 }
 
 /** The steps in which a model beat its parents, as conversations to fine-tune on. */
-async function* chat({ candidates }: Population, history: HistoryStore): AsyncGenerator<string> {
+async function* chat(candidates: Candidate[], history: HistoryStore): AsyncGenerator<string> {
   for (const candidate of candidates.filter((each) => gainOf(each) > 0 && each.call !== null && !each.excluded)) {
     const { id, score, call } = await candidateDetail(history, candidate);
     const messages = [...(call?.messages ?? []), { role: 'assistant', content: call?.reply }];

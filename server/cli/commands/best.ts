@@ -1,25 +1,27 @@
-import { ApiError, type Client } from '../../api/client.ts';
-import type { Search } from '../../api/types.ts';
+import type { Client } from '../../api/client.ts';
+import type { Page, Search } from '../../api/types.ts';
 import { Refusal } from '../../errors.ts';
-import { withServer } from '../connect.ts';
+import { unlessAbsent, withHistory } from '../connect.ts';
 import { clientCommand, type ClientOptions } from '../options.ts';
 import { report, say, scoreText } from '../output.ts';
 import { saveBest } from '../save.ts';
 
-/** The search with this id, or the one that leads the problem of this name, or else the newest. */
+/** The search with this id, or else the newest. For a problem's name, the one whose program leads it, as its best. */
 async function searchFor(client: Client, name: string | undefined): Promise<Search> {
   if (name === undefined) {
-    for await (const search of client.all<Search>('/searches')) return search;
-    throw new Refusal('There are no searches yet. Start one with "ramify run".');
+    const [newest] = (await client.json<Page<Search>>('GET', '/searches', { query: { limit: 1 } })).items;
+    if (!newest) throw new Refusal('There are no searches yet. Start one with "ramify run".');
+    return newest;
   }
-  try {
-    return await client.search(name);
-  } catch (error) {
-    if (!(error instanceof ApiError) || error.status !== 404) throw error;
-    const [leader] = (await client.leaderboard(name, { limit: 1 }).catch(() => Promise.reject(error))).items;
-    if (!leader) throw new Refusal(`"${name}" has not been searched yet. Start with "ramify run ${name}".`);
-    return client.search(leader.search);
-  }
+  const search = await unlessAbsent(client.search(name));
+  if (search) return search;
+  const leaderboard = await unlessAbsent(client.leaderboard(name, { limit: 1 }));
+  if (!leaderboard) throw new Refusal(`There is no search or problem "${name}". Leave it out for the newest search.`);
+  const [leader] = leaderboard.items;
+  if (!leader)
+    throw new Refusal(`The newest version of "${name}" has not been searched. Start with "ramify run ${name}".`);
+  const { id, score, interval, measurements, testScore } = leader;
+  return { ...(await client.search(leader.search)), best: { id, score, interval, measurements, testScore } };
 }
 
 export const best = clientCommand('best')
@@ -27,18 +29,15 @@ export const best = clientCommand('best')
   .argument('[search]', "a search's id or a problem's name; the newest search by default")
   .option('-o, --out <path>', 'file or folder to write it to')
   .action((name: string | undefined, options: ClientOptions & { out?: string }) =>
-    withServer(options, async (client) => {
+    withHistory(options, async (client) => {
       const search = await searchFor(client, name);
-      if (!search.best)
-        throw new Refusal(
-          `The search ${search.id} has scored nothing yet. ${search.reason ?? 'Try again in a moment.'}`,
-        );
-      const { code, files } = await client.candidate(search.best.id);
+      const { id, best, problem, reason } = search;
+      if (!best) throw new Refusal(`The search ${id} has scored nothing yet. ${reason ?? 'Try again in a moment.'}`);
+      const { code, files } = await client.candidate(best.id);
       const isPrinted = options.out === undefined && (options.json === true || Object.keys(files ?? {}).length === 1);
-      const file = isPrinted ? undefined : await saveBest(client, search.id, options.out);
-      say(`${search.best.id} scores ${scoreText(search.best.score, search.best.interval)} on ${search.problem}.`);
+      const file = isPrinted ? null : await saveBest(client, search, best.id, options.out);
+      say(`${best.id} scores ${scoreText(best.score, best.interval)} on ${problem}.`);
       if (isPrinted && !options.json && !process.stdout.isTTY) process.stdout.write(code ?? '');
-      else
-        report(options, { ...search.best, search: search.id, code, files, file }, [file ? `It is in ${file}` : code]);
+      else report(options, { ...best, search: id, code, files, file }, [file ? `It is in ${file}` : code]);
     }),
   );

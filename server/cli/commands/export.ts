@@ -1,7 +1,10 @@
 import { createWriteStream } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Option } from 'commander';
-import { withServer } from '../connect.ts';
+import { Refusal } from '../../errors.ts';
+import { withHistory } from '../connect.ts';
 import { clientCommand, type ClientOptions } from '../options.ts';
 import { report } from '../output.ts';
 
@@ -11,10 +14,16 @@ export const exportCommand = clientCommand('export')
   .addOption(new Option('--format <format>').choices(['jsonl', 'csv', 'chat']).default('jsonl'))
   .option('-o, --out <file>', 'standard output by default')
   .action((id: string, options: ClientOptions & { format: 'jsonl' | 'csv' | 'chat'; out?: string }) =>
-    withServer(options, async (client) => {
+    withHistory(options, async (client) => {
       const { format, out } = options;
       const { body } = await client.export(id, format);
-      await pipeline(body ?? [], out ? createWriteStream(out) : process.stdout, { end: out !== undefined });
+      if (out) await mkdir(dirname(out), { recursive: true });
+      await pipeline(body ?? [], out ? createWriteStream(out) : process.stdout, { end: out !== undefined }).catch(
+        (error: NodeJS.ErrnoException) => {
+          // A reader such as `head` may stop early.
+          if (error.code !== 'EPIPE') throw new Refusal(`The export is incomplete (${error.message}). Run it again.`);
+        },
+      );
       if (out) report(options, { search: id, format, file: out }, [`The export is in ${out}`]);
     }),
   );

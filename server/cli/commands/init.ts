@@ -6,6 +6,7 @@ import type { Files } from '../../../worker/job.ts';
 import { assetUrl } from '../../../worker/launch.ts';
 import { Refusal } from '../../errors.ts';
 import { builtinFiles, builtinNames } from '../../problems/builtin.ts';
+import { commandLine, quoted } from '../options.ts';
 import { report } from '../output.ts';
 
 /** Lets an editor find the evaluator's types with nothing installed. */
@@ -46,9 +47,9 @@ export const init = new Command('init')
       await mkdir(dirname(join(folder, path)), { recursive: true });
       await writeFile(join(folder, path), content);
     }
+    const runtimes = 'evaluate.py' in template ? 'isolate,process' : undefined;
     report(options, { name, folder, files: Object.keys(files) }, [
       `Made ${name} in ${folder}, from ${options.template}. Start with its problem.yaml. Then:`,
-      `  ramify check ${folder}`,
-      `  ramify run ${folder}`,
+      ...['check', 'run'].map((command) => `  ${commandLine(`${command} ${quoted(folder)}`, { runtimes })}`),
     ]);
   });

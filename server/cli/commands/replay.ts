@@ -1,4 +1,4 @@
-import { withServer } from '../connect.ts';
+import { withHistory } from '../connect.ts';
 import { clientCommand, type ClientOptions } from '../options.ts';
 import { report } from '../output.ts';
 
@@ -6,7 +6,7 @@ export const replay = clientCommand('replay')
   .description('Verify a search with no model: rebuild each child from its reply, and score it again')
   .argument('<search>', 'its id')
   .action((id: string, options: ClientOptions) =>
-    withServer(options, async (client) => {
+    withHistory(options, async (client) => {
       const { next: second, ...total } = await client.replay(id);
       for (let after = second; after !== null;) {
         const { rebuilt, scored, differences, next } = await client.replay(id, after);

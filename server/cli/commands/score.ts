@@ -1,7 +1,9 @@
-import { readFile, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { Option } from 'commander';
 import type { EvaluationRequest } from '../../api/types.ts';
 import { Refusal } from '../../errors.ts';
+import { ARCHIVE_NAME } from '../../problems/archive.ts';
 import { decodeText } from '../../problems/decode.ts';
 import { readFolder } from '../../problems/folder.ts';
 import { withServer } from '../connect.ts';
@@ -16,7 +18,8 @@ function asText(path: string, content: string | Uint8Array): string {
 }
 
 async function programAt(path: string): Promise<Pick<EvaluationRequest, 'code' | 'files'>> {
-  if ((await stat(path)).isFile() && !path.endsWith('.zip')) return { code: asText(path, await readFile(path)) };
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() && !ARCHIVE_NAME.test(path))
+    return { code: asText(path, await readFile(path)) };
   return {
     files: Object.fromEntries(
       Object.entries(await readFolder(path)).map(([name, content]) => [name, asText(name, content)]),
@@ -29,22 +32,24 @@ export const score = clientCommand('score')
   .argument('<problem>', 'a folder, an archive, or the name of a problem')
   .argument('[program]', 'a file, a folder or a zip; the seed by default')
   .addOption(new Option('--split <split>').choices(['train', 'test']))
+  .option('--stage <name>', 'a screening stage, in place of the full one')
   .option('--seed <number>', "by default the problem's own", number)
   .option('--params <json>', "laid over the problem's params", jsonObject)
   .action(
     async (
       argument: string,
       path: string | undefined,
-      options: ClientOptions & Pick<EvaluationRequest, 'split' | 'seed' | 'params'>,
+      options: ClientOptions & Pick<EvaluationRequest, 'split' | 'stage' | 'seed' | 'params'>,
     ) => {
       const program = path === undefined ? undefined : await programAt(path);
       await withServer(options, async (client) => {
         const { name, version, seed } = await problemAt(client, argument);
-        const { split, params } = options;
+        const { split, stage, params } = options;
         const result = await client.evaluate(name, {
           ...(program ?? { files: seed.files }),
           version,
           split,
+          stage,
           seed: options.seed,
           params,
         });

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import type { NewToken, Page, Role, Token } from '../../api/types.ts';
+import { readEnvironment } from '../../config.ts';
 import { withServer } from '../connect.ts';
 import { clientCommand, number, type ClientOptions } from '../options.ts';
 import { dollars, report, say, table } from '../output.ts';
@@ -14,6 +15,10 @@ const create = clientCommand('create')
       const made = await client.json<NewToken>('POST', '/tokens', {
         body: { name, role: options.role, capUsd: options.cap },
       });
+      if (!readEnvironment().RAMIFY_TOKEN)
+        say(
+          'The server has no RAMIFY_TOKEN, so whoever sends no token is an admin. Set it before you share the server.',
+        );
       say(`The token of ${made.name} has the id ${made.id}. Its secret is not shown again:`);
       report(options, made, [made.token]);
     }),
