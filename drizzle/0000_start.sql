@@ -86,6 +86,16 @@ CREATE TABLE "events" (
 	CONSTRAINT "events_search_sequence_pk" PRIMARY KEY("search","sequence")
 );
 --> statement-breakpoint
+CREATE TABLE "job_files" (
+	"hash" text PRIMARY KEY NOT NULL,
+	"content" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "job_results" (
+	"id" text PRIMARY KEY NOT NULL,
+	"answer" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "notes" (
 	"search" text NOT NULL,
 	"number" integer NOT NULL,
@@ -165,6 +175,18 @@ CREATE TABLE "tokens" (
 	"revoked" boolean NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "workers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"host" text NOT NULL,
+	"version" text NOT NULL,
+	"runtimes" json NOT NULL,
+	"threads" integer NOT NULL,
+	"busy" integer NOT NULL,
+	"finished" bigint NOT NULL,
+	"jobs" json NOT NULL,
+	"seen_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "calls" ADD CONSTRAINT "calls_search_searches_id_fk" FOREIGN KEY ("search") REFERENCES "public"."searches"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 interface Waiter {
   size: number;
   admit(): void;
@@ -17,7 +19,13 @@ export class Slots {
   /** In the order of their turns: a lane that has been served goes to the back. */
   readonly #lanes = new Map<string, Set<Waiter>>();
 
-  constructor(readonly capacity: number) {}
+  constructor(public capacity: number) {}
+
+  /** Slots that are taken stay so, even past the new capacity. */
+  resize(capacity: number): void {
+    this.capacity = capacity;
+    this.#admit();
+  }
 
   /** Resolves to the function that gives the slots back. */
   acquire({ lane = '', size = 1, signal }: Claim = {}): Promise<() => void> {
@@ -39,6 +47,8 @@ export class Slots {
           });
         },
       };
+      // Any number of waiters may share a signal.
+      if (signal) setMaxListeners(0, signal);
       signal?.addEventListener('abort', withdraw, { once: true });
       this.#lanes.set(lane, waiters.add(waiter));
       this.#admit();

@@ -15,7 +15,7 @@ import {
   unique,
   uuid,
 } from 'drizzle-orm/pg-core';
-import type { Harness, Json, Result, Split } from '../../worker/job.ts';
+import type { Harness, Json, Result, RuntimeName, Split } from '../../worker/job.ts';
 import type { Message } from '../models/model.ts';
 import type { Manifest } from '../problems/manifest.ts';
 import type { CheckReport } from '../problems/report.ts';
@@ -259,6 +259,36 @@ export const tokens = pgTable('tokens', {
   createdAt: time().notNull(),
 });
 
+// The last three hold work in flight between a server and its workers. They are no part of history, or of a backup.
+
+/** A row for each `ramify worker`, which it writes again with every heartbeat. */
+export const workers = pgTable('workers', {
+  id: text().primaryKey(),
+  host: text().notNull(),
+  /** The release that it runs. */
+  version: text().notNull(),
+  runtimes: json().$type<RuntimeName[]>().notNull(),
+  threads: integer().notNull(),
+  busy: integer().notNull(),
+  finished: bigint({ mode: 'number' }).notNull(),
+  /** The ids of the jobs that it has taken and not yet answered. */
+  jobs: json().$type<string[]>().notNull(),
+  seenAt: time().notNull(),
+});
+
+/** What harnesses are made of. Apart from `blobs`, since a problem is scored before it is stored. */
+export const jobFiles = pgTable('job_files', {
+  hash: text().primaryKey(),
+  content: bytes().notNull(),
+});
+
+export const jobResults = pgTable('job_results', {
+  id: text().primaryKey(),
+  /** JSON, kept as text so that PostgreSQL does not judge its escapes. */
+  answer: text().notNull(),
+});
+
+export type WorkerRow = typeof workers.$inferSelect;
 export type TokenRow = typeof tokens.$inferSelect;
 export type ProblemRow = typeof problems.$inferSelect;
 export type SearchRow = typeof searches.$inferSelect;
