@@ -3,7 +3,6 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { ensureAddon } from './addon.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const SOURCES = ['server', 'worker', 'web', 'scripts', 'package-lock.json', 'vite.config.ts', 'tsconfig.build.json'];
@@ -69,7 +68,4 @@ export function prepare() {
   }
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  prepare();
-  ensureAddon();
-}
+if (process.argv[1] === fileURLToPath(import.meta.url)) prepare();
