@@ -1,0 +1,113 @@
+/** `npm run bench`: measures Ramify on both back ends and OpenEvolve in one run, and prints a table. */
+import { rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { Command, Option } from 'commander';
+import { scratchFolder } from '../support/service.ts';
+import type { Run } from './footprint.ts';
+import { BACK_ENDS, Instance, type BackEnd } from './instance.ts';
+import { installOpenEvolve, runOpenEvolve, versionOfOpenEvolve } from './openevolve.ts';
+import { benchSandbox } from './sandbox.ts';
+import { apiMilliseconds, resumeSeconds, search } from './throughput.ts';
+import { startConstantChanger, type Load } from './workload.ts';
+
+const options = new Command()
+  .option('--stored <count>', 'Candidates of the long search; its first half is timed by tenths', Number, 100_000)
+  .option('--openevolve <folder>', 'A Python environment that has it, in place of a temporary one')
+  .addOption(new Option('--only <columns...>').choices(['openevolve', ...BACK_ENDS]))
+  .parse()
+  .opts<{ stored: number; openevolve?: string; only?: string[] }>();
+
+const INSTANT: Load = { candidates: 2000, inFlight: 64, replyMs: 0 };
+const SLOW: Load = { candidates: 1280, inFlight: 64, replyMs: 1000 };
+const WIDE: Load = { candidates: 5120, inFlight: 256, replyMs: 4000 };
+const LONG: Load = { ...INSTANT, candidates: options.stored / 2 };
+/** OpenEvolve starts a process for each call in flight, so with instant replies it is given one for each core. */
+const PEER_INSTANT: Load = { ...INSTANT, inFlight: availableParallelism() };
+
+const MEASURES = {
+  rate: 'Candidates a second, instant replies, 2,000 candidates',
+  overPeer: "The same, over OpenEvolve's",
+  growth: `CPU per candidate, last tenth over first, at ${LONG.candidates} (OpenEvolve: 2000)`,
+  cpu: 'CPU per candidate in the last tenth, ms',
+  slow: 'Percent of the ideal rate, 1 s replies, 64 in flight',
+  wide: 'Percent of the ideal rate, 4 s replies, 256 in flight',
+  memory: 'Memory of all processes at 64 in flight, MB',
+  memoryLate: `The same, up to ${LONG.candidates} candidates`,
+  disk: 'Disk for 2,000 candidates, MB',
+  api: `API p99 during a search of ${options.stored}, ms`,
+  resume: 'From a start after kill -9 to its next call, s',
+};
+type Figures = Partial<Record<keyof typeof MEASURES, number>>;
+
+const model = await startConstantChanger();
+
+function percentOfIdeal({ candidates, inFlight, replyMs }: Load, { seconds }: Run): number {
+  return (100 * (candidates / inFlight) * (replyMs / 1000)) / seconds;
+}
+
+function flatness({ cpuByTenth }: Run): Figures {
+  return { growth: cpuByTenth.at(-1)! / cpuByTenth[0]!, cpu: cpuByTenth.at(-1) };
+}
+
+async function measurePeer(): Promise<Figures> {
+  const environment = options.openevolve ?? (await scratchFolder());
+  if (!options.openevolve) await installOpenEvolve(environment);
+  console.error(`Measuring OpenEvolve ${await versionOfOpenEvolve(environment)}`);
+  const instant = await runOpenEvolve(environment, model, PEER_INSTANT);
+  const slow = await runOpenEvolve(environment, model, SLOW);
+  if (!options.openevolve) await rm(environment, { recursive: true });
+  return {
+    rate: INSTANT.candidates / instant.seconds,
+    ...flatness(instant),
+    slow: percentOfIdeal(SLOW, slow),
+    memory: slow.peakMegabytes,
+    disk: instant.diskMegabytes,
+  };
+}
+
+async function measureOurs(backEnd: BackEnd, peerRate?: number): Promise<Figures> {
+  console.error(`Measuring Ramify on the ${backEnd} back end`);
+  const instance = await Instance.create(backEnd, model);
+  try {
+    const rate = INSTANT.candidates / (await search(instance, INSTANT)).seconds;
+    const disk = await instance.tableMegabytes();
+    await instance.start();
+    const slow = await search(instance, SLOW);
+    const wide = await search(instance, WIDE);
+    const long = await search(instance, LONG);
+    await search(instance, LONG, long.id);
+    return {
+      rate,
+      overPeer: peerRate && rate / peerRate,
+      ...flatness(long),
+      slow: percentOfIdeal(SLOW, slow),
+      wide: percentOfIdeal(WIDE, wide),
+      memory: slow.peakMegabytes,
+      memoryLate: long.peakMegabytes,
+      disk,
+      api: await apiMilliseconds(instance, long.id),
+      resume: await resumeSeconds(instance),
+    };
+  } finally {
+    await instance.close();
+  }
+}
+
+const shown = (figure?: number): string => (figure === undefined ? '' : String(Number(figure.toPrecision(3))));
+const isWanted = (column: string): boolean => options.only?.includes(column) ?? true;
+const columns = new Map<string, Figures>();
+if (isWanted('openevolve')) columns.set('openevolve', await measurePeer());
+for (const backEnd of BACK_ENDS.filter(isWanted)) {
+  columns.set(backEnd, await measureOurs(backEnd, columns.get('openevolve')?.rate));
+}
+await model.close();
+const sandbox = await benchSandbox();
+
+const rows = Object.entries(MEASURES).map(([key, measure]) => [
+  measure,
+  ...[...columns.values()].map((figures) => shown(figures[key as keyof Figures])),
+]);
+const header = [`On ${availableParallelism()} cores, Node ${process.versions.node}`, ...columns.keys()];
+for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| ${cells.join(' | ')} |`);
+console.log(`\nA compute-bound program in the sandbox, over plain Node: ${shown(sandbox.sandboxOverNode)}`);
+console.log(`Two evaluation threads over one: ${shown(sandbox.twoThreadsOverOne)}`);

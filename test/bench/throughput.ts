@@ -1,0 +1,64 @@
+/** Searches through the built server, with every candidate sandboxed and stored. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { Random } from '../../server/random.ts';
+import { until } from '../support/service.ts';
+import { watch, type Run } from './footprint.ts';
+import { PROBLEM, type Instance } from './instance.ts';
+import type { Load } from './workload.ts';
+
+const REQUESTS_PER_ROUTE = 300;
+
+/** Resolves once the search has scored all its candidates. Given an id, it takes that search further. */
+export async function search(
+  { client, model, pids }: Instance,
+  { candidates, inFlight, replyMs }: Load,
+  earlier?: string,
+): Promise<Run & { id: string }> {
+  Object.assign(model, { replyMs, arrivals: [] });
+  const budget = { candidates: candidates + (earlier ? (await client.search(earlier)).usage.candidates : 0) };
+  // The default strategy, with every step given to the model.
+  const request = { problem: PROBLEM, settings: { modelShare: 1 }, concurrency: inFlight, budget };
+  const { id } = await (earlier ? client.resume(earlier, budget) : client.start(request));
+  async function finish(): Promise<void> {
+    while ((await client.search(id)).status === 'running') await delay(model.arrivals.length < candidates ? 500 : 25);
+  }
+  const run = await watch(pids, model.arrivals, candidates, finish());
+  const { counts, reason } = await client.search(id);
+  if (counts.scored !== budget.candidates + 1 || model.arrivals.length !== candidates) {
+    throw new Error(`The search did other work than was meant: ${JSON.stringify(counts)}. ${reason}`);
+  }
+  return { ...run, id };
+}
+
+/** Sets a long search running again, as fast as it can go, and gives the slowest route's 99th percentile. */
+export async function apiMilliseconds({ client }: Instance, id: string): Promise<number> {
+  const { usage } = await client.resume(id, { candidates: 2 ** 30 });
+  const random = new Random('requests');
+  const anyCandidate = (): string => `${id}-${random.below(usage.candidates)}`;
+  const routes = [
+    () => client.json('GET', `/searches/${id}/candidates`, { query: { after: anyCandidate() } }),
+    () => client.leaderboard(PROBLEM),
+    () => client.candidate(anyCandidate()),
+  ];
+  const percentiles = [];
+  for (const ask of routes) {
+    const times = [];
+    while (times.length < REQUESTS_PER_ROUTE) {
+      const started = performance.now();
+      await ask();
+      times.push(performance.now() - started);
+    }
+    percentiles.push(times.sort((a, b) => a - b)[Math.ceil(0.99 * times.length) - 1]!);
+  }
+  return Math.max(...percentiles);
+}
+
+/** Kills the server under a running search, and times the way from the next start to the next request of the model. */
+export async function resumeSeconds(instance: Instance): Promise<number> {
+  await instance.stop('SIGKILL');
+  await delay(200);
+  instance.model.arrivals = [];
+  const started = performance.now();
+  await instance.start();
+  return ((await until(() => instance.model.arrivals[0])) - started) / 1000;
+}
