@@ -1,5 +1,22 @@
+import { sum } from '../../worker/statistics.ts';
 import type { Manifest } from '../problems/manifest.ts';
+import type { Problem } from '../problems/problem.ts';
+import { editableSpans } from '../programs/blocks.ts';
+import { sourcesOf } from '../programs/program.ts';
 import { signed, type Scored } from './candidate.ts';
+
+/** The axis of length reaches to this many times the seed's editable text, but no less far than a page of code. */
+const LENGTH_AXIS = { growth: 4, least: 2000, bins: 12 };
+
+/** The problem's features. Where it declares none, a grid has the one axis that every program has: its length. */
+export function featuresOf({ manifest, seed }: Problem): Manifest['features'] {
+  if (Object.keys(manifest.features).length > 0) return manifest.features;
+  const spans = Object.values(editableSpans(seed, manifest.enforceBlocks)).flat();
+  const editable = sum(spans.map(({ start, end }) => end - start));
+  const frozen = sum(sourcesOf(seed).map(([, text]) => text.length)) - editable;
+  const { growth, least, bins } = LENGTH_AXIS;
+  return { length: { min: frozen, max: frozen + Math.max(least, growth * editable), bins } };
+}
 
 /** Its bin along each feature; undefined where it lacks one. `length`, in characters, is known for every program. */
 export function cellOf({ metrics, length }: Scored, features: Manifest['features']): number[] | undefined {

@@ -145,6 +145,10 @@ export class Step {
     return fitness;
   }
 
+  get canEmbed(): boolean {
+    return this.workshop.catalog.embedder !== undefined;
+  }
+
   /** Undefined where the operator has configured no embeddings. */
   async embed(text: string): Promise<number[] | undefined> {
     const { caller, catalog } = this.workshop;

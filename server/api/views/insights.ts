@@ -1,6 +1,11 @@
-import type { Scored } from '../../search/candidate.ts';
+import type { Manifest } from '../../problems/manifest.ts';
+import { fittestFirst, type Scored } from '../../search/candidate.ts';
+import { cellOf, featuresOf } from '../../search/features.ts';
+import type { Note } from '../../search/notes.ts';
+import type { World } from '../../search/parts.ts';
 import type { Run } from '../../search/run.ts';
-import { NO_YIELD, type Yield } from '../../search/tally.ts';
+import { Cells } from '../../search/selection/cells.ts';
+import { NO_YIELD, type Tally, type Yield } from '../../search/tally.ts';
 import { candidateId, type Account } from '../../store/values.ts';
 import type { Insights } from '../schemas/searches.ts';
 
@@ -14,10 +19,34 @@ function yields(outcomes: Map<string, Yield>, accounts: Account[]): Insights['mo
   }));
 }
 
+/** The grid of the problem's features, or else the one of length that the islands keep, if they keep any. */
+function gridOf(
+  { problem, islands }: World,
+  tally: Tally,
+): { features: Manifest['features']; cells: { cell: number[]; elite: Scored }[] } {
+  const holders = islands.flatMap(({ selection }) => (selection instanceof Cells ? selection.holders : []));
+  const features = holders.length > 0 ? featuresOf(problem) : problem.manifest.features;
+  if (features === problem.manifest.features) return { features, cells: [...tally.grid.values()] };
+  const worstFirst = holders
+    .sort(fittestFirst)
+    .reverse()
+    .map((elite) => ({ cell: cellOf(elite, features) ?? [], elite }));
+  return { features, cells: [...new Map(worstFirst.map((held) => [held.cell.join(), held])).values()] };
+}
+
+/** Newest first. Notes without text are a part's bookkeeping. */
+function lessonsOf({ notes, population }: World): Note[] {
+  const isLesson = ({ text, candidate }: Note): boolean =>
+    text !== '' && !population.candidates[candidate ?? -1]?.excluded;
+  return notes.all.filter(isLesson).slice(-SHOWN.notes).reverse();
+}
+
 export function insights({ row, recorder, workshop, tally: counted }: Run): Insights {
-  const { population, notes } = recorder;
-  const { features, objectives } = workshop.problem.manifest;
+  const { population } = recorder;
+  const { world } = workshop.breeder;
+  const { objectives } = workshop.problem.manifest;
   const tally = counted.current();
+  const { features, cells } = gridOf(world, tally);
   const idOf = (number: number): string => candidateId(row.id, number);
   const scored = ({ number, score }: Scored): { id: string; score: number } => ({ id: idOf(number), score });
   const commonest = [...tally.errors.values()].sort((a, b) => b.count - a.count).slice(0, SHOWN.errors);
@@ -33,7 +62,7 @@ export function insights({ row, recorder, workshop, tally: counted }: Run): Insi
       count,
       example: idOf(number),
     })),
-    islands: workshop.breeder.world.islands.map(({ index, closed, best }) => ({
+    islands: world.islands.map(({ index, closed, best }) => ({
       island: index,
       candidates: tally.islands.get(index) ?? 0,
       closed,
@@ -41,19 +70,16 @@ export function insights({ row, recorder, workshop, tally: counted }: Run): Insi
     })),
     grid: {
       features: Object.entries(features).map(([name, range]) => ({ name, ...range })),
-      cells: [...tally.grid.values()].map(({ cell, elite }) => ({ ...scored(elite), cell })),
+      cells: cells.map(({ cell, elite }) => ({ ...scored(elite), cell })),
     },
     pareto: { objectives, front: tally.front.map(({ member }) => ({ ...scored(member), metrics: member.metrics })) },
     guidance: row.guidance,
     excluded: excludedRoots.map(({ number }) => idOf(number)),
-    notes: notes.all
-      .filter(({ text }) => text)
-      .slice(-SHOWN.notes)
-      .map(({ kind, text, candidate, createdAt }) => ({
-        kind,
-        text,
-        candidate: candidate === null ? null : idOf(candidate),
-        createdAt: createdAt.toISOString(),
-      })),
+    notes: lessonsOf(world).map(({ kind, text, candidate, createdAt }) => ({
+      kind,
+      text,
+      candidate: candidate === null ? null : idOf(candidate),
+      createdAt: createdAt.toISOString(),
+    })),
   };
 }

@@ -16,11 +16,13 @@ export function repair(reply: string): Operator {
     parents: 1,
     propose(step) {
       const { status, error, block } = step.parent;
-      if (status !== 'unusable') return step.write({ instruction: step.render('repair'), form: 'edit' });
+      // A mended child stands for the same idea, with the same sources.
+      const idea = step.parent.idea ?? undefined;
+      if (status !== 'unusable') return step.write({ instruction: step.render('repair'), form: 'edit', idea });
       const instruction = step.render('repair-reply', { error, reply: reply && fenced(clip(reply, REPLY_CHARACTERS)) });
       // A reply that was cut off needs the shorter form, and one that tried no edit the simpler.
       const form = reply === '' || reply.includes('SEARCH') ? 'edit' : 'rewrite';
-      return step.write({ instruction, form, block: block ?? undefined });
+      return step.write({ instruction, form, idea, block: block ?? undefined });
     },
   };
 }

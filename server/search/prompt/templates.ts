@@ -60,6 +60,6 @@ export class Templates {
   render(name: string, view: View): string {
     const text = this.#texts.get(name);
     if (text === undefined) throw new Error(`There is no template named ${name}`);
-    return Mustache.render(text, view, (included) => this.#texts.get(included)?.trimEnd(), { escape: String }).trim();
+    return Mustache.render(text, view, (included) => this.#texts.get(included), { escape: String }).trim();
   }
 }

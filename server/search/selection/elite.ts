@@ -11,4 +11,9 @@ export class Elite {
     this.members.splice(place < 0 ? this.members.length : place, 0, member);
     this.members.length = Math.min(this.members.length, this.size);
   }
+
+  remove(member: Scored): void {
+    const place = this.members.indexOf(member);
+    if (place >= 0) this.members.splice(place, 1);
+  }
 }

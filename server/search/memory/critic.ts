@@ -1,0 +1,41 @@
+import { isScored, type Candidate } from '../candidate.ts';
+import { allFinished } from '../halted.ts';
+import type { Notes } from '../notes.ts';
+import { part, type Memory } from '../parts.ts';
+import { numberOf } from '../prompt/answers.ts';
+import { attemptView } from '../prompt/sections.ts';
+import { brief, isTrial, onDemand } from './keeping.ts';
+
+/** From 0 to 10, where the critic has given one. */
+export function ratingOf(candidate: Candidate, notes: Notes): number | undefined {
+  const rating = notes.about(candidate, 'critique')?.data?.rating;
+  return typeof rating === 'number' ? rating : undefined;
+}
+
+/** Rates the promise of each scored child, for the selection `puct`. Its critique is shown with the program. */
+export const critic = part({
+  settings: {},
+  usesModel: true,
+  create(_, { notes }): Memory {
+    const criticise = onDemand('critique', async (candidate, step) => {
+      const question = { parts: [step.render('ask-critique', attemptView(candidate))] };
+      const text = await step.ask('critique', [await step.show(candidate, 'The program'), question]);
+      const rating = numberOf(text, 'rating');
+      return { text: brief(text), data: { rating: rating === undefined ? null : Math.min(10, rating) } };
+    });
+    return {
+      annotate(candidate, step) {
+        const text = notes.about(candidate, 'critique')?.text;
+        return text && step.render('critique', { text });
+      },
+      async remember(step) {
+        await allFinished(
+          step.candidates
+            .filter(isScored)
+            .filter(isTrial)
+            .map((child) => criticise(child, step)),
+        );
+      },
+    };
+  },
+});

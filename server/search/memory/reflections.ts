@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import type { Candidate } from '../candidate.ts';
+import { part, type Memory } from '../parts.ts';
+import { attemptView } from '../prompt/sections.ts';
+import { brief, isRepair, isTrial, onDemand, perIsland, Recent } from './keeping.ts';
+
+/** Before each try the model writes down why the last one went as it did. It is shown its latest reflections. */
+export const reflections = part({
+  settings: { shown: z.int().min(1).max(20).default(3) },
+  usesModel: true,
+  create({ shown }, world): Memory {
+    const recentOn = perIsland(world, () => new Recent<Candidate>(shown));
+    const reflectOn = onDemand('reflection', async (attempt, step) => {
+      const question = { parts: [step.render('ask-reflection', attemptView(attempt))] };
+      return { text: brief(await step.ask('reflection', [await step.show(attempt, 'Your last attempt'), question])) };
+    });
+    return {
+      observe(candidate) {
+        if (isTrial(candidate)) recentOn(candidate.island).add(candidate);
+      },
+      async recall(step) {
+        const attempts = [...recentOn(step.island.index).items];
+        const last = attempts.at(-1);
+        if (!last || isRepair(step)) return undefined;
+        await reflectOn(last, step);
+        const texts = attempts.flatMap((attempt) => world.notes.about(attempt, 'reflection')?.text || []);
+        return texts.length > 0 ? { parts: [step.render('reflections', { reflections: texts })] } : undefined;
+      },
+    };
+  },
+});

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { part, type Memory } from '../parts.ts';
+import { itemsOf } from '../prompt/answers.ts';
+import { attemptView } from '../prompt/sections.ts';
+import { isRepair, listText, Rhythm, trusted } from './keeping.ts';
+
+/** A few recommendations, which the model rewrites from recent outcomes. Each prompt holds one of them. */
+export const scratchpad = part({
+  settings: {
+    /** A model's outcomes between rewrites. */
+    every: z.int().min(1).max(200).default(10),
+    size: z.int().min(1).max(20).default(5),
+  },
+  usesModel: true,
+  create({ every, size }, world): Memory {
+    const rhythm = new Rhythm('scratchpad', every);
+    const current = (): string[] => itemsOf(trusted(world, 'scratchpad', 1)[0]?.text ?? '', size);
+    return {
+      observe: (candidate) => rhythm.observe(candidate),
+      recall(step) {
+        const [text] = isRepair(step) ? [] : step.random.sample(current(), 1);
+        return text ? { parts: [step.render('recommendation', { text })] } : undefined;
+      },
+      async remember(step) {
+        await rhythm.whenDue(step, async (recent) => {
+          const best = await step.show(world.population.best ?? step.parent, 'The best so far');
+          const view = { attempts: recent.map(attemptView), earlier: listText(current()), count: size };
+          const answer = await step.ask('scratchpad', [best, { parts: [step.render('ask-scratchpad', view)] }]);
+          const items = itemsOf(answer, size);
+          return { text: listText(items.length > 0 ? items : current()) };
+        });
+      },
+    };
+  },
+});

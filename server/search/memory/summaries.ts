@@ -1,0 +1,23 @@
+import { isGiven, isScored } from '../candidate.ts';
+import { part, type Memory } from '../parts.ts';
+import { attemptView } from '../prompt/sections.ts';
+import { brief, onDemand } from './keeping.ts';
+
+/** A note on each scored program that a prompt shows: its approach, and what can be learnt from it. */
+export const summaries = part({
+  settings: {},
+  usesModel: true,
+  create(): Memory {
+    const summaryOf = onDemand('summary', async (candidate, step) => {
+      const question = { parts: [step.render('ask-summary', attemptView(candidate))] };
+      return { text: brief(await step.ask('summary', [await step.show(candidate, 'The program'), question])) };
+    });
+    return {
+      async annotate(candidate, step) {
+        if (isGiven(candidate) || !isScored(candidate)) return undefined;
+        const { text } = await summaryOf(candidate, step);
+        return text && step.render('summary', { text });
+      },
+    };
+  },
+});

@@ -1,0 +1,61 @@
+/** Operators for a tree in which each node adds one thought to those above it. */
+import { clip } from '../../../worker/text.ts';
+import { gainOf, isScored, type Candidate } from '../candidate.ts';
+import { isTrial, perIsland } from '../memory/keeping.ts';
+import { part, type Operator } from '../parts.ts';
+import { itemsOf } from '../prompt/answers.ts';
+import type { Step } from '../step.ts';
+import { implementIdeas } from './ideas.ts';
+
+const PATH = { nodes: 8, characters: 400 };
+
+/** The thoughts that led to the step's parent, oldest first. A repair repeats that of its parent. */
+export function thoughtsBehind({ world, parent }: Step): string[] {
+  const ideas = world.population.ancestry(parent, PATH.nodes).flatMap(({ idea }) => idea ?? []);
+  return [...new Set(ideas)].map((idea) => clip(idea, PATH.characters));
+}
+
+/** Branches a node: a child for each of several next thoughts. At the root they are whole strategies. */
+export const expand = part({
+  settings: {},
+  usesModel: true,
+  create: (): Operator => ({
+    parents: 1,
+    propose(step) {
+      const path = thoughtsBehind(step);
+      return path.length > 0
+        ? implementIdeas(step, 'ask-thoughts', { path }, 'edit')
+        : implementIdeas(step, 'ask-plans', {}, 'rewrite');
+    },
+  }),
+});
+
+/** Takes a thought whose program failed or got worse, has it corrected from the evidence, and tries it in its place. */
+export const rethink = part({
+  settings: {},
+  usesModel: true,
+  create(_, world): Operator {
+    const stateOf = perIsland(world, (): { failed?: Candidate } => ({}));
+    return {
+      parents: 1,
+      ready: ({ index }) => stateOf(index).failed !== undefined,
+      observe(candidate) {
+        const state = stateOf(candidate.island);
+        // Each step gets one second thought at most, and a crash says more than a poor score.
+        if (state.failed?.step !== candidate.step) state.failed = undefined;
+        if (!isTrial(candidate) || ['rethink', 'repair'].includes(candidate.operator)) return;
+        if (!isScored(candidate) || (gainOf(candidate) < 0 && !state.failed)) state.failed = candidate;
+      },
+      async propose(step) {
+        const { failed } = stateOf(step.island.index);
+        if (!failed) return step.write({ instruction: step.render('edit'), form: 'edit' });
+        [step.parents, step.inspirations] = [world.population.parentsOf(failed).slice(0, 1), [failed]];
+        const question = step.render('ask-rethink', { path: thoughtsBehind(step), thought: failed.idea });
+        const answer = await step.ask('rethink', [await step.show(failed, 'The failed step'), { parts: [question] }]);
+        const [idea] = itemsOf(answer, 1);
+        const instruction = idea ? step.render('implement', { idea }) : step.render('edit');
+        await step.write({ instruction, form: 'edit', idea, samples: 1 });
+      },
+    };
+  },
+});
