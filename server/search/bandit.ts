@@ -15,13 +15,16 @@ interface Evidence {
   cost: number;
 }
 
+export function rewardOf(candidate: Candidate): number {
+  return Number(gainOf(candidate) > 0) + 2 * Number(candidate.champion);
+}
+
 /** Shares effort among arms by their weight times their recent yield per cost. */
 export class Bandit {
   readonly #arms = new Map<string, Evidence>();
 
-  observe(arm: string, candidate: Candidate, cost: number): void {
+  observe(arm: string, earned: number, cost: number): void {
     const { tries = 0, reward = 0, cost: spent = 0 } = this.#arms.get(arm) ?? {};
-    const earned = Number(gainOf(candidate) > 0) + 2 * Number(candidate.champion);
     this.#arms.set(arm, { tries: tries * DECAY + 1, reward: reward * DECAY + earned, cost: spent * DECAY + cost });
   }
 

@@ -1,18 +1,22 @@
 import type { Model } from '../models/model.ts';
 import type { Random } from '../random.ts';
 import { allocations } from './allocation/index.ts';
-import { Bandit } from './bandit.ts';
+import { Bandit, rewardOf } from './bandit.ts';
 import { isGiven, isScored, type Candidate } from './candidate.ts';
 import { gates } from './gates/index.ts';
 import { Island } from './island.ts';
 import { memories } from './memory/index.ts';
+import type { Note } from './notes.ts';
 import { operators } from './operators/index.ts';
 import type { Allocation, Choice, Gate, Memory, Operator, Part, World } from './parts.ts';
 import { selections } from './selection/index.ts';
 import { lookUp, type Settings } from './settings.ts';
+import type { Step } from './step.ts';
 
 /** The model is owed its share of this many extra steps, so it goes first, while there is most to invent. */
 const HEAD_START = 8;
+/** The kind of note that stands for a step which spent evaluations and made no child. */
+const FRUITLESS = 'fruitless';
 
 export interface NamedOperator extends Operator {
   name: string;
@@ -74,6 +78,7 @@ export class Breeder {
     this.#operatorBandit = new Bandit();
     this.#modelBandit = new Bandit();
     for (const candidate of this.world.population.settled) this.observe(candidate);
+    for (const note of this.world.notes.latest(FRUITLESS, Infinity)) this.#observeFruitless(note);
   }
 
   observe(candidate: Candidate): void {
@@ -82,10 +87,22 @@ export class Breeder {
     this.#allocation.observe(candidate);
     for (const part of [...this.#operators, ...this.memories, ...this.gates]) part.observe?.(candidate);
     const { operator, model, cost } = candidate;
-    this.#operatorBandit.observe(operator, candidate, cost.seconds);
+    this.#operatorBandit.observe(operator, rewardOf(candidate), cost.seconds);
     if (model === null) return;
     const allPriced = this.models.every((each) => each.price(1, 1) !== null);
-    this.#modelBandit.observe(model, candidate, allPriced ? (cost.usd ?? 0) : cost.tokens);
+    this.#modelBandit.observe(model, rewardOf(candidate), allPriced ? (cost.usd ?? 0) : cost.tokens);
+  }
+
+  /** A tuner that finds nothing leaves no candidate. Judged by its candidates alone, it would seem never to fail. */
+  finish(step: Step): void {
+    if (!this.settings.adaptive || step.candidates.length > 0 || step.trials === 0) return;
+    const data = { operator: step.assignment.operator.name, seconds: step.cost.seconds };
+    this.#observeFruitless(step.note({ kind: FRUITLESS, text: '', data }));
+  }
+
+  /** Where evaluations are limited, each of a tuner's trials takes as much from the model as a whole step does. */
+  observeTrial(): void {
+    if (this.world.budget().evaluations !== undefined) this.#modelStepsOwed += this.settings.modelShare;
   }
 
   /** Allocates the next step and selects its parents. */
@@ -98,6 +115,10 @@ export class Breeder {
     this.#modelStepsOwed = Math.max(-1, this.#modelStepsOwed + this.settings.modelShare - Number(operator.usesModel));
     const model = this.models.length > 0 ? this.#modelBandit.pick(this.models, random) : undefined;
     return { island, operator, model, samples, temperature, ...island.selection.select(operator.parents, random) };
+  }
+
+  #observeFruitless({ data }: Note): void {
+    this.#operatorBandit.observe(String(data?.operator), 0, Number(data?.seconds));
   }
 
   #pickOperator(island: Island, random: Random): NamedOperator {

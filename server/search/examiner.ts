@@ -66,10 +66,11 @@ export class Examiner {
   }
 
   /** The fitness of a program that is no candidate, such as a tuner's trial. */
-  try(program: Program, signal: AbortSignal): Promise<number | null> {
+  try(program: Program, payer: Pick<Candidate, 'cost'>, signal: AbortSignal): Promise<number | null> {
     return this.ledger.withEvaluations(1, async () => {
       const job = jobFor(this.problem, program);
       const result = await this.scorer.score(job, { lane: this.recorder.row.id, signal });
+      payer.cost.seconds += result.milliseconds / 1000;
       this.ledger.spendEvaluation();
       this.recorder.evaluation(job, bare(result), null);
       return result.score === null ? null : signed(result.score, this.problem.manifest.direction);

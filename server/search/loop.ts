@@ -55,6 +55,7 @@ export class Loop {
     step.island.busy += 1;
     try {
       await this.#breed(step, breeder.settings.repairs);
+      breeder.finish(step);
       await allFinished(breeder.memories.map((memory) => unlessHalted(memory.remember?.(step))));
     } finally {
       step.island.busy -= 1;

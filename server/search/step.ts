@@ -15,7 +15,7 @@ import { addDollars } from './ledger.ts';
 import type { Note } from './notes.ts';
 import type { Child, World } from './parts.ts';
 import type { Prompt, Section } from './prompt/build.ts';
-import { candidateSection, systemText, warmStartSection } from './prompt/sections.ts';
+import { blockSection, candidateSection, systemText, warmStartSection } from './prompt/sections.ts';
 import type { View } from './prompt/templates.ts';
 import type { Draft } from './recorder.ts';
 import type { Workshop } from './workshop.ts';
@@ -53,8 +53,10 @@ export class Step {
   readonly replies = new Map<Candidate, string>();
   /** How many more children the budget holds room for. */
   samples: number;
+  /** Evaluations of programs that are no candidates. */
+  trials = 0;
   /** What has been spent and not yet put down to a child. */
-  #cost: Candidate['cost'] = { tokens: 0, usd: 0, seconds: 0 };
+  cost: Candidate['cost'] = { tokens: 0, usd: 0, seconds: 0 };
 
   constructor(
     private readonly workshop: Workshop,
@@ -108,10 +110,18 @@ export class Step {
     });
   }
 
+  /** The same, with what the memories have to say about it. */
+  async annotated(candidate: Candidate, heading: string): Promise<Section> {
+    const { memories } = this.workshop.breeder;
+    const notes = await allFinished(memories.map(async (memory) => memory.annotate?.(candidate, this)));
+    const section = await this.show(candidate, heading);
+    return { ...section, parts: [...section.parts, ...notes.filter((text) => text !== undefined)] };
+  }
+
   /** An auxiliary call, such as a plan or a diagnosis. Gives no text where the reply was cut off. */
   async ask(purpose: string, sections: Section[]): Promise<string> {
     const { reply } = await this.#call(purpose, {
-      system: systemText(this.workshop.templates, this.world.problem),
+      system: this.#system,
       sections: [...this.#guidance(), ...sections],
     });
     return reply.flaw ? '' : stripReasoning(reply.text).trim();
@@ -139,9 +149,9 @@ export class Step {
   /** The fitness of a program that is no candidate. It counts as an evaluation. */
   async measure(program: Program): Promise<number | null> {
     this.withdraw.throwIfAborted();
-    const started = performance.now();
-    const fitness = await this.workshop.examiner.try(program, this.withdraw);
-    this.#cost.seconds += (performance.now() - started) / 1000;
+    const fitness = await this.workshop.examiner.try(program, this, this.withdraw);
+    this.trials += 1;
+    this.workshop.breeder.observeTrial();
     return fitness;
   }
 
@@ -184,6 +194,10 @@ export class Step {
     return store.journal.patiently(() => store.history.notesElsewhere(recorder.row.id, kind, limit));
   }
 
+  get #system(): string {
+    return systemText(this.workshop.templates, this.world.problem, this.workshop.breeder.settings.warmStart);
+  }
+
   get #model(): Model {
     if (!this.assignment.model) throw new Error('The step needs a model, and its search has none');
     return this.assignment.model;
@@ -200,9 +214,9 @@ export class Step {
       withdraw,
     });
     const { inputTokens, outputTokens, usd, milliseconds } = answer.call;
-    this.#cost.tokens += inputTokens + outputTokens;
-    this.#cost.usd = addDollars(this.#cost.usd, usd);
-    this.#cost.seconds += milliseconds / 1000;
+    this.cost.tokens += inputTokens + outputTokens;
+    this.cost.usd = addDollars(this.cost.usd, usd);
+    this.cost.seconds += milliseconds / 1000;
     return answer;
   }
 
@@ -214,22 +228,23 @@ export class Step {
     const { templates, breeder } = this.workshop;
     const recalled = await allFinished(breeder.memories.map(async (memory) => memory.recall?.(this)));
     const inspirations = await allFinished(
-      this.inspirations.map((other) => this.#annotated(other, 'Another program, for ideas')),
+      this.inspirations.map((other) => this.annotated(other, 'Another program, for ideas')),
     );
     const others = this.parents.filter((other) => other !== base && other.program !== null);
     const parents = await allFinished([
-      ...others.map((other) => this.#annotated(other, 'Another parent')),
-      this.#annotated(base, 'The current program'),
+      ...others.map((other) => this.annotated(other, 'Another parent')),
+      this.annotated(base, 'The current program'),
     ]);
     const optional = [...inspirations, ...recalled.filter((section) => section !== undefined)];
     return {
-      system: systemText(templates, this.world.problem),
+      system: this.#system,
       sections: [
         ...this.#guidance(),
         ...optional.map((section) => ({ ...section, optional: true })),
         ...context,
         ...parents,
         warmStartSection(templates, program),
+        blockSection(templates, program, block),
         { parts: [instruction, this.render(block ? 'form-block' : `form-${form}`)] },
       ],
     };
@@ -238,13 +253,6 @@ export class Step {
   #guidance(): Section[] {
     const { guidance } = this.workshop.recorder.row;
     return guidance ? [{ parts: [this.render('guidance', { guidance })] }] : [];
-  }
-
-  async #annotated(candidate: Candidate, heading: string): Promise<Section> {
-    const { memories } = this.workshop.breeder;
-    const notes = await allFinished(memories.map(async (memory) => memory.annotate?.(candidate, this)));
-    const section = await this.show(candidate, heading);
-    return { ...section, parts: [...section.parts, ...notes.filter((text) => text !== undefined)] };
   }
 
   #read({ call, reply }: Answer, { form, block, idea }: Order, base: Program): void {
@@ -273,9 +281,9 @@ export class Step {
       island: this.island.index,
       parents,
       inspirations,
-      cost: this.#cost,
+      cost: this.cost,
     });
-    this.#cost = { tokens: 0, usd: 0, seconds: 0 };
+    this.cost = { tokens: 0, usd: 0, seconds: 0 };
     this.candidates.push(candidate);
     if (draft.program) this.children.push({ candidate, program: draft.program });
     return candidate;

@@ -5,10 +5,10 @@ import { similarity, sketch } from '../../programs/fingerprint.ts';
 import { isScored, type Candidate } from '../candidate.ts';
 import { allFinished } from '../halted.ts';
 import { onDemand, perIsland, Recent } from '../memory/keeping.ts';
-import { editableBlocks } from '../operators/blocks.ts';
 import { part, type Child, type Gate } from '../parts.ts';
 import { fieldOf } from '../prompt/answers.ts';
 import { changesText } from '../prompt/changes.ts';
+import { editableBlocks } from '../prompt/sections.ts';
 import type { Step } from '../step.ts';
 
 /** A byte for each number: a twentieth of the size in a note, and the cosine moves only in its fourth decimal. */

@@ -2,23 +2,37 @@ import { z } from 'zod';
 import type { Candidate } from '../candidate.ts';
 import { part, type Memory } from '../parts.ts';
 import { attemptView } from '../prompt/sections.ts';
-import { isTrial, Recent } from './keeping.ts';
+import type { View } from '../prompt/templates.ts';
+import { isRepair, isTrial, Recent } from './keeping.ts';
+
+/** The latest ideas that a model has tried on each parent. */
+export class Tried {
+  readonly #childrenOf = new Map<number | undefined, Recent<Candidate>>();
+
+  constructor(private readonly kept: number) {}
+
+  observe(candidate: Candidate): void {
+    if (!isTrial(candidate) || !candidate.idea) return;
+    const children = this.#childrenOf.get(candidate.parents[0]) ?? new Recent(this.kept);
+    children.add(candidate);
+    this.#childrenOf.set(candidate.parents[0], children);
+  }
+
+  on({ number }: Candidate): View[] {
+    return this.#childrenOf.get(number)?.items.map(attemptView) ?? [];
+  }
+}
 
 /** What has been tried on the parent already, and how it went, so that a model does not try it again. Makes no call. */
 export const siblings = part({
   settings: { shown: z.int().min(1).max(50).default(5) },
   create({ shown }): Memory {
-    const childrenOf = new Map<number | undefined, Recent<Candidate>>();
+    const tried = new Tried(shown);
     return {
-      observe(candidate) {
-        if (!isTrial(candidate) || !candidate.idea) return;
-        const children = childrenOf.get(candidate.parents[0]) ?? new Recent(shown);
-        children.add(candidate);
-        childrenOf.set(candidate.parents[0], children);
-      },
+      observe: (candidate) => tried.observe(candidate),
       recall(step) {
-        const attempts = childrenOf.get(step.parent.number)?.items.map(attemptView);
-        return attempts && { parts: [step.render('siblings', { attempts })] };
+        const attempts = isRepair(step) ? [] : tried.on(step.parent);
+        return attempts.length > 0 ? { parts: [step.render('siblings', { attempts })] } : undefined;
       },
     };
   },

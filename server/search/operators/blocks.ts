@@ -1,28 +1,16 @@
 /** Operators that have the model rewrite one evolve block, and leave the rest of the program alone. */
 import { z } from 'zod';
-import { editableSpans } from '../../programs/blocks.ts';
-import { languageOf, type Program } from '../../programs/program.ts';
-import type { Block } from '../../store/values.ts';
 import { gainOf, isScored, type Candidate } from '../candidate.ts';
 import { part, type Operator } from '../parts.ts';
 import { itemsOf } from '../prompt/answers.ts';
-import { fenced } from '../prompt/sections.ts';
+import { editableBlocks, quoted, type Piece } from '../prompt/sections.ts';
 import type { View } from '../prompt/templates.ts';
 import { Elite } from '../selection/elite.ts';
 import type { Step } from '../step.ts';
 
-type Piece = Block & { text: string };
-
-/** A file without markers is one block. */
-export function editableBlocks(program: Program, enforceBlocks: boolean): Piece[] {
-  return Object.entries(editableSpans(program, enforceBlocks)).flatMap(([path, spans]) =>
-    spans.map(({ start, end }, index) => ({ path, index, text: program.files[path]?.slice(start, end) ?? '' })),
-  );
-}
-
 /** Markers divide a program even where they freeze nothing. */
 async function blocksIn(candidate: Candidate, step: Step): Promise<Piece[]> {
-  return editableBlocks(await step.programOf(candidate), true);
+  return editableBlocks(await step.programOf(candidate));
 }
 
 /** A random block in which two programs differ, as each has it. */
@@ -35,10 +23,6 @@ async function difference(first: Candidate, second: Candidate, step: Step): Prom
   return step.random.sample(pairs, 1)[0];
 }
 
-function quoted(piece: Piece | undefined): string | undefined {
-  return piece && fenced(piece.text, languageOf(piece.path));
-}
-
 /** Asks for a new version of the target, or of a random block. */
 async function rewriteBlock(
   step: Step,
@@ -46,10 +30,8 @@ async function rewriteBlock(
   view: View,
   options: { target?: Piece; temperature?: number },
 ): Promise<void> {
-  const target = options.target ?? step.random.pick(await blocksIn(step.parent, step));
-  const { path, index } = target;
+  const { path, index } = options.target ?? step.random.pick(await blocksIn(step.parent, step));
   await step.write({
-    context: [{ parts: [step.render('block', { path, number: index + 1, code: quoted(target) })] }],
     instruction: step.render(template, view),
     form: 'rewrite',
     block: { path, index },
@@ -107,8 +89,8 @@ export const merge = part({
   create: (): Operator => ({
     parents: 2,
     async propose(step) {
-      const [target, other] = (await difference(step.parent, step.parents[1] ?? step.parent, step)) ?? [];
-      await rewriteBlock(step, 'merge', { other: quoted(other) }, { target });
+      const [target] = (await difference(step.parent, step.parents[1] ?? step.parent, step)) ?? [];
+      await rewriteBlock(step, 'merge', { differs: target !== undefined }, { target });
     },
   }),
 });

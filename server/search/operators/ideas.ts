@@ -14,7 +14,7 @@ export async function implementIdeas(step: Step, template: string, view: View, f
   const count = step.samples;
   const question = { parts: [step.render(template, { ...view, count })] };
   const ideas = itemsOf(
-    await step.ask('ideas', [await step.show(step.parent, 'The current program'), question]),
+    await step.ask('ideas', [await step.annotated(step.parent, 'The current program'), question]),
     count,
   );
   if (ideas.length === 0) return step.write({ instruction: step.render(form), form });

@@ -6,6 +6,11 @@ export function instructed(template: string, form: Order['form'], parents = 1): 
   return part({
     settings: {},
     usesModel: true,
-    create: (): Operator => ({ parents, propose: (step) => step.write({ instruction: step.render(template), form }) }),
+    create: (): Operator => ({
+      parents,
+      // An island may have too few to offer, and the template would speak of a program that is not there.
+      propose: (step) =>
+        step.write({ instruction: step.render(step.parents.length < parents ? form : template), form }),
+    }),
   });
 }

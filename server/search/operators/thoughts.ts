@@ -1,33 +1,39 @@
 /** Operators for a tree in which each node adds one thought to those above it. */
-import { clip } from '../../../worker/text.ts';
 import { gainOf, isScored, type Candidate } from '../candidate.ts';
 import { isTrial, perIsland } from '../memory/keeping.ts';
+import { Tried } from '../memory/siblings.ts';
 import { part, type Operator } from '../parts.ts';
 import { itemsOf } from '../prompt/answers.ts';
+import { oneLine } from '../prompt/sections.ts';
 import type { Step } from '../step.ts';
 import { implementIdeas } from './ideas.ts';
 
 const PATH = { nodes: 8, characters: 400 };
+const SIBLINGS_SHOWN = 9;
 
 /** The thoughts that led to the step's parent, oldest first. A repair repeats that of its parent. */
 export function thoughtsBehind({ world, parent }: Step): string[] {
   const ideas = world.population.ancestry(parent, PATH.nodes).flatMap(({ idea }) => idea ?? []);
-  return [...new Set(ideas)].map((idea) => clip(idea, PATH.characters));
+  return [...new Set(ideas)].map((idea) => oneLine(idea, PATH.characters));
 }
 
 /** Branches a node: a child for each of several next thoughts. At the root they are whole strategies. */
 export const expand = part({
   settings: {},
   usesModel: true,
-  create: (): Operator => ({
-    parents: 1,
-    propose(step) {
-      const path = thoughtsBehind(step);
-      return path.length > 0
-        ? implementIdeas(step, 'ask-thoughts', { path }, 'edit')
-        : implementIdeas(step, 'ask-plans', {}, 'rewrite');
-    },
-  }),
+  create(): Operator {
+    const tried = new Tried(SIBLINGS_SHOWN);
+    return {
+      parents: 1,
+      observe: (candidate) => tried.observe(candidate),
+      propose(step) {
+        const view = { path: thoughtsBehind(step), attempts: tried.on(step.parent) };
+        return view.path.length > 0
+          ? implementIdeas(step, 'ask-thoughts', view, 'edit')
+          : implementIdeas(step, 'ask-plans', view, 'rewrite');
+      },
+    };
+  },
 });
 
 /** Takes a thought whose program failed or got worse, has it corrected from the evidence, and tries it in its place. */

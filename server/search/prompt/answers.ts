@@ -1,5 +1,5 @@
 /** Reads the replies to auxiliary calls. A model may ignore the form that it was asked for, so nothing here throws. */
-import { clip } from '../../../worker/text.ts';
+import { oneLine } from './sections.ts';
 
 const ITEM_CHARACTERS = 600;
 const NUMBERED = /^ ?(?:#+ *)?\**(?:[a-z]+ )?\d{1,2}[.):]\**\s+/i;
@@ -26,7 +26,7 @@ export function itemsOf(text: string, most: number): string[] {
     if (!marker || marker.test(line)) items.push([marker ? line.replace(marker, '') : line]);
     else items.at(-1)?.push(line);
   }
-  const texts = items.map((item) => clip(item.join(' ').replace(/\s+/g, ' ').trim(), ITEM_CHARACTERS));
+  const texts = items.map((item) => oneLine(item.join(' '), ITEM_CHARACTERS));
   const distinct = new Map(texts.filter(Boolean).map((item) => [item.toLowerCase(), item]));
   return [...distinct.values()].slice(0, most);
 }

@@ -2,8 +2,9 @@ import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts
 import { clip } from '../../../worker/text.ts';
 import type { Manifest } from '../../problems/manifest.ts';
 import type { Problem } from '../../problems/problem.ts';
-import { blocksOf } from '../../programs/blocks.ts';
+import { editableSpans, hasBlocks } from '../../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../../programs/program.ts';
+import type { Block } from '../../store/values.ts';
 import { gainOf, type Candidate } from '../candidate.ts';
 import type { World } from '../parts.ts';
 import type { Section } from './build.ts';
@@ -40,7 +41,7 @@ export function programParts(program: Program): string[] {
 }
 
 /** The same in every call of a search. It holds nothing of the evaluator. */
-export function systemText(templates: Templates, { manifest, seed, harness }: Problem): string {
+export function systemText(templates: Templates, { manifest, seed, harness }: Problem, warmStart: boolean): string {
   return templates.render('system', {
     description: manifest.description.trim(),
     better: manifest.direction === 'maximize' ? 'Higher' : 'Lower',
@@ -49,8 +50,10 @@ export function systemText(templates: Templates, { manifest, seed, harness }: Pr
       .map(([name, direction]) => `${direction} ${name}`)
       .join(', '),
     ...manifest.limits,
-    hasBlocks: manifest.enforceBlocks && sourcesOf(seed).some(([, text]) => blocksOf(text).length > 0),
+    hasBlocks: manifest.enforceBlocks && hasBlocks(seed),
     isIsolate: harness.runtime === 'isolate',
+    // Or the model would write a refinement that never runs.
+    lacksWarmStart: !warmStart && !seed.files[ARTIFACT_FILE] && /warm_?start/i.test(manifest.description),
   });
 }
 
@@ -60,17 +63,45 @@ export function warmStartSection(templates: Templates, { files }: Program): Sect
   return { parts: artifact ? [templates.render('warm-start', { start: clip(artifact, GLIMPSE_CHARACTERS) })] : [] };
 }
 
+export type Piece = Block & { text: string };
+
+/** A file without markers is one block. */
+export function editableBlocks(program: Program, enforceBlocks = true): Piece[] {
+  return Object.entries(editableSpans(program, enforceBlocks)).flatMap(([path, spans]) =>
+    spans.map(({ start, end }, index) => ({ path, index, text: program.files[path]?.slice(start, end) ?? '' })),
+  );
+}
+
+export function quoted(piece: Piece | undefined): string | undefined {
+  return piece && fenced(piece.text, languageOf(piece.path));
+}
+
+/** Says which block is asked for, if one is. An only block needs no quoting. */
+export function blockSection(templates: Templates, program: Program, block: Block | undefined): Section {
+  if (!block) return { parts: [] };
+  const pieces = editableBlocks(program);
+  const target = pieces.find(({ path, index }) => path === block.path && index === block.index);
+  const code = pieces.length > 1 ? quoted(target) : undefined;
+  return {
+    parts: [templates.render('block', { ...block, number: block.index + 1, code, hasMarkers: hasBlocks(program) })],
+  };
+}
+
 /** The view of a candidate for a list: what was tried, and how it went, each on one line. */
 export function attemptView(candidate: Candidate): View {
   const { idea, score, status, error } = candidate;
   return {
-    idea: clip((idea ?? '').replace(/\s+/g, ' '), GLIMPSE_CHARACTERS),
+    idea: oneLine(idea ?? '', GLIMPSE_CHARACTERS),
     score: score === null ? '' : figure(score),
     better: gainOf(candidate) > 0,
     worse: gainOf(candidate) < 0,
     status,
     error: firstLine(error),
   };
+}
+
+export function oneLine(text: string, characters: number): string {
+  return clip(text.replace(/\s+/g, ' ').trim(), characters);
 }
 
 export function firstLine(text: string | null): string {

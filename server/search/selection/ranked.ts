@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fittestFirst, type Scored } from '../candidate.ts';
+import { fittestFirst, isScored, type Scored } from '../candidate.ts';
 import { part, type Selection } from '../parts.ts';
 import { draw } from './draw.ts';
 import { Elite } from './elite.ts';
@@ -13,13 +13,25 @@ export const ranked = part({
     /** The weight is divided by 1 + this × children. */
     overuse: z.number().min(0).default(0.1),
     inspirations: z.int().min(0).max(16).default(0),
+    /**
+     * A child made without a model takes its parent's place if it is better, or as good and shorter, and is otherwise
+     * dropped. Then a model is not paid to read or cross copies of one program.
+     */
+    supplant: z.boolean().default(false),
   },
-  create({ size, pressure, overuse, inspirations }): Selection {
+  create({ size, pressure, overuse, inspirations, supplant }, { population }): Selection {
     const elite = new Elite(size);
     const weightOf = ({ children }: Scored, index: number): number =>
       (index + 1) ** -pressure / (1 + overuse * children);
     return {
-      add: (member) => elite.add(member),
+      add(member) {
+        const [parent] = supplant && member.model === null ? population.parentsOf(member) : [];
+        if (parent && isScored(parent)) {
+          if ((member.fitness - parent.fitness || parent.length - member.length) <= 0) return;
+          elite.remove(parent);
+        }
+        elite.add(member);
+      },
       select(parents, random) {
         const drawn = draw(elite.members, parents + inspirations, weightOf, random);
         return { parents: drawn.slice(0, parents).sort(fittestFirst), inspirations: drawn.slice(parents) };

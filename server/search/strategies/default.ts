@@ -8,7 +8,7 @@ export const standard: Strategy = {
   settings: {
     islands: 2,
     allocation: { kind: 'ring', migrateEvery: 20 },
-    selection: { kind: 'ranked', inspirations: 1 },
+    selection: { kind: 'ranked', inspirations: 1, supplant: true },
     operators: {
       edit: { weight: 4 },
       rewrite: { weight: 2 },
@@ -19,6 +19,7 @@ export const standard: Strategy = {
       tune: { weight: 1 },
       simplify: { weight: 0.3 },
     },
+    memory: { siblings: {} },
     adaptive: true,
     modelShare: 0.6,
     repairs: 1,
