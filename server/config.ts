@@ -37,13 +37,16 @@ const Variables = z.object({
   RAMIFY_RUNTIMES: list(z.enum(['isolate', 'process'])).default(['isolate']),
   RAMIFY_PYTHON: z.string().optional(),
   RAMIFY_UNSANDBOXED: z.stringbool().default(false),
-  RAMIFY_THREADS: whole(1, 1024).default(availableParallelism()),
+  RAMIFY_THREADS: whole(0, 1024).default(availableParallelism()),
   RAMIFY_DRAIN_SECONDS: whole(0, 3600).default(25),
   RAMIFY_LOG: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   npm_lifecycle_event: z.string().optional(),
 });
 
-const Config = Variables.transform((variables) => ({
+const Config = Variables.refine(({ RAMIFY_THREADS, DATABASE_URL }) => RAMIFY_THREADS > 0 || DATABASE_URL, {
+  path: ['RAMIFY_THREADS'],
+  error: '0 leaves all scoring to workers, which need DATABASE_URL. Set that, or give at least 1',
+}).transform((variables) => ({
   port: variables.PORT,
   host: variables.HOST,
   database: { url: variables.DATABASE_URL, folder: resolve(variables.RAMIFY_DATA) },

@@ -8,22 +8,23 @@ export interface Listener {
   url: string;
   /** Until this is called, every request is told to come back later. */
   serve(handler: RequestListener): void;
+  /** Changes the reason that those requests are given. */
+  excuse(detail: string): void;
   close(): Promise<void>;
 }
 
-const starting: RequestListener = (_request, response) => {
-  const body = {
-    type: 'about:blank',
-    title: 'Service Unavailable',
-    status: 503,
-    detail: 'Ramify is starting. Try again in a moment.',
+/** Alive, but not ready. */
+function unavailable(detail: string): RequestListener {
+  const body = JSON.stringify({ type: 'about:blank', title: 'Service Unavailable', status: 503, detail });
+  return ({ url = '' }, response) => {
+    if (/^(\/api\/v1)?\/live(\?|$)/.test(url)) response.writeHead(204).end();
+    else response.writeHead(503, { 'content-type': 'application/problem+json', 'retry-after': '1' }).end(body);
   };
-  response.writeHead(503, { 'content-type': 'application/problem+json', 'retry-after': '1' }).end(JSON.stringify(body));
-};
+}
 
 /** Takes the port before anything slow is done, so that a port in use is reported at once. */
 export async function listen({ host, port }: Pick<Config, 'host' | 'port'>): Promise<Listener> {
-  let handler = starting;
+  let handler = unavailable('Ramify is starting. Try again in a moment.');
   // Longer than clients and proxies keep a connection, so that none is closed under a request.
   const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => handler(request, response));
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
@@ -36,6 +37,7 @@ export async function listen({ host, port }: Pick<Config, 'host' | 'port'>): Pro
   return {
     url: addressOf(host, (server.address() as AddressInfo).port),
     serve: (next) => void (handler = next),
+    excuse: (detail) => void (handler = unavailable(detail)),
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();

@@ -1,6 +1,5 @@
 /** The one place where the parts are wired together. */
 import { setMaxListeners } from 'node:events';
-import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { createApp } from './api/app.ts';
@@ -8,12 +7,14 @@ import type { Services } from './api/services.ts';
 import { isLoopback, readConfig, type Environment } from './config.ts';
 import { Desk } from './desk.ts';
 import { Refusal } from './errors.ts';
+import { Fleet, membersOf } from './fleet/fleet.ts';
+import { Queue } from './fleet/queue.ts';
 import { listen } from './listen.ts';
 import { openCatalog } from './models/catalog.ts';
 import { readModelConfig } from './models/config.ts';
 import { externalScorer } from './problems/external.ts';
 import { ProblemRegistry } from './problems/registry.ts';
-import { startLocalScorer } from './scoring.ts';
+import { startMachine } from './scoring.ts';
 import { vetForSearch } from './search/blueprint.ts';
 import { Outfitter } from './search/outfitter.ts';
 import { Searches } from './search/searches.ts';
@@ -22,12 +23,17 @@ import { Store } from './store/store.ts';
 
 export interface Service extends Services {
   url: string;
+  /** Aborts once another server has taken the database over. This one can then only be closed. */
+  deposed: AbortSignal;
   /** Lets calls in flight finish, stores everything, and ends every process that it started. */
   close(): Promise<void>;
 }
 
-/** Starts the service. Searches that were running go on only once `searches.resumeAll` is called. */
-export async function startService(environment: Environment, log: Logger): Promise<Service> {
+/**
+ * Starts the service. Searches that were running go on only once `searches.resumeAll` is called. Where another server
+ * owns the database it refuses, or with `patience` waits as a standby until that aborts.
+ */
+export async function startService(environment: Environment, log: Logger, patience?: AbortSignal): Promise<Service> {
   const config = readConfig(environment);
   if (!isLoopback(config.host) && !config.token) {
     throw new Refusal(
@@ -50,8 +56,16 @@ export async function startService(environment: Environment, log: Logger): Promi
   try {
     const catalog = keep(openCatalog(readModelConfig({ file: config.modelsFile, env: environment })));
     const listener = keep(await listen(config));
-    const store = keep(new Store(await openDatabase(config.database, (message) => log.info(message))));
-    const scorer = keep(await startLocalScorer(config));
+    const machine = keep(await startMachine(config));
+    const onWait = (reason: string): void => {
+      log.warn(`${reason} This server waits as a standby.`);
+      listener.excuse('This server is a standby. Use the one that owns the database.');
+    };
+    const standby = patience && { signal: patience, onWait };
+    const store = keep(new Store(await openDatabase(config.database, (message) => log.info(message), standby)));
+    const { ownership } = store.database;
+    const queue = ownership && (await Queue.open(ownership, log));
+    const scorer = queue ? keep(new Fleet(machine, queue, log)) : machine;
     const desks: Services['desks'] = { prompts: new Desk(), evaluations: new Desk() };
     const problems = new ProblemRegistry(store, {
       scorerFor: ({ harness, manifest }) =>
@@ -66,25 +80,17 @@ export async function startService(environment: Environment, log: Logger): Promi
       },
     });
     const searches = new Searches(store, new Outfitter(store, problems, catalog, desks.prompts));
-    keep({ close: () => searches.close(config.drainSeconds * 1000) });
-    const workers: Services['workers'] = () => {
-      const own = {
-        id: 'server',
-        host: hostname(),
-        runtimes: config.runtimes,
-        threads: scorer.capacity,
-        busy: 0,
-        finished: 0,
-      };
-      return Promise.resolve([{ ...own, seenAt: new Date().toISOString() }]);
-    };
+    const deposed = ownership?.lost ?? new AbortController().signal;
+    // A server that has been deposed could not store what it waited for.
+    keep({ close: () => searches.close(deposed.aborted ? 0 : config.drainSeconds * 1000) });
+    const workers: Services['workers'] = () => Promise.resolve(membersOf(machine, queue));
     const services = { config, log, store, problems, searches, catalog, desks, workers, closing: shutdown.signal };
 
     for (const note of catalog.notes) log.warn(note);
     store.journal.on('outage', (reason) => (reason ? log.error(reason) : log.info('The database is back.')));
     await problems.installBuiltins();
     listener.serve(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
-    return { ...services, url: listener.url, close };
+    return { ...services, url: listener.url, deposed, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,24 +1,48 @@
 import { ensureAddon } from '../scripts/addon.js';
 import { IsolateRuntime } from '../worker/isolate/runtime.ts';
+import type { Runtime, RuntimeName, Scorer } from '../worker/job.ts';
 import { ProcessRuntime } from '../worker/process/runtime.ts';
 import { LocalScorer } from '../worker/scorer.ts';
 import { messageOf } from '../worker/text.ts';
 import type { Config } from './config.ts';
 import { Refusal } from './errors.ts';
 
-/** Starts the runtimes that the operator allows, and refuses to go on if one of them cannot keep programs in. */
-export async function startLocalScorer({ runtimes: allowed, threads, process: options }: Config): Promise<LocalScorer> {
-  if (allowed.includes('isolate')) ensureAddon();
-  const runtimes = {
-    ...(allowed.includes('isolate') && { isolate: new IsolateRuntime(threads) }),
-    ...(allowed.includes('process') && { process: new ProcessRuntime(options) }),
+/** This machine's scorer, and what it tells of itself. */
+export interface Machine extends Scorer {
+  readonly runtimes: RuntimeName[];
+  /** Jobs that are running, and that have been answered since it started. */
+  readonly load: { busy: number; finished: number };
+}
+
+function counted(runtime: Runtime, load: Machine['load']): Runtime {
+  return {
+    async execute(job) {
+      load.busy += 1;
+      const execution = await runtime.execute(job).finally(() => (load.busy -= 1));
+      load.finished += 1;
+      return execution;
+    },
+    close: () => runtime.close(),
   };
-  const scorer = new LocalScorer(runtimes, threads);
+}
+
+/** Starts the runtimes that the operator allows, and refuses to go on if one of them cannot keep programs in. */
+export async function startMachine({ runtimes: allowed, threads, process: options }: Config): Promise<Machine> {
+  const runtimes = threads > 0 ? [...new Set(allowed)] : [];
+  if (runtimes.includes('isolate')) ensureAddon();
+  const started = runtimes.map(
+    (name) => [name, name === 'isolate' ? new IsolateRuntime(threads) : new ProcessRuntime(options)] as const,
+  );
+  const load = { busy: 0, finished: 0 };
+  const scorer = new LocalScorer(
+    Object.fromEntries(started.map(([name, runtime]) => [name, counted(runtime, load)])),
+    threads,
+  );
   try {
-    await Promise.all(Object.values(runtimes).map((runtime) => runtime.ready()));
+    await Promise.all(started.map(([, runtime]) => runtime.ready()));
   } catch (error) {
     await scorer.close();
     throw new Refusal(messageOf(error));
   }
-  return scorer;
+  return Object.assign(scorer, { runtimes, load });
 }

@@ -68,8 +68,8 @@ export class Metrics {
     const registry = new Registry();
     const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
       new Gauge({ name: `ramify_${name}`, help, labelNames, registers: [registry] });
-    gauge('database_up', 'Whether the database takes writes').set(Number(store.journal.outage === null));
-    if (store.journal.outage) return registry;
+    gauge('database_up', 'Whether the database takes writes').set(Number(store.outage === null));
+    if (store.outage) return registry;
     const searches = (await store.searches.list()).map(({ search }) => search);
     for (const [name, { help, label, read }] of Object.entries(TOTALS)) {
       const total = gauge(name, help, label);

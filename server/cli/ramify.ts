@@ -14,12 +14,27 @@ import { run } from './commands/run.ts';
 import { score } from './commands/score.ts';
 import { serve } from './commands/serve.ts';
 import { token } from './commands/token.ts';
+import { worker } from './commands/worker.ts';
 import { say } from './output.ts';
 
 const program = new Command('ramify')
   .description('Evolutionary program search with scores that can be believed')
   .version(VERSION);
-for (const command of [serve, run, resume, init, check, score, best, exportCommand, replay, compare, models, token])
+for (const command of [
+  serve,
+  run,
+  resume,
+  init,
+  check,
+  score,
+  best,
+  exportCommand,
+  replay,
+  compare,
+  models,
+  token,
+  worker,
+])
   program.addCommand(command);
 
 try {

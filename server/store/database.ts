@@ -1,17 +1,17 @@
-import { fileURLToPath } from 'node:url';
 import { drizzle, type PostgresJsDatabase } from 'drizzle-orm/postgres-js';
-import { migrate } from 'drizzle-orm/postgres-js/migrator';
-import postgres from 'postgres';
-import { assetUrl } from '../../worker/launch.ts';
-import { messageOf } from '../../worker/text.ts';
-import { Refusal } from '../errors.ts';
+import type postgres from 'postgres';
 import { startEmbedded } from './embedded.ts';
+import { migrate } from './migrations.ts';
+import { Ownership, type Standby } from './ownership.ts';
+import { vetPostgres } from './postgres.ts';
 
 export type Db = PostgresJsDatabase;
 
-/** One driver serves both back ends, so they differ in nothing but how they are reached. */
-export interface Connection {
+/** One driver serves both back ends, so they differ in nothing but how they are reached and locked. */
+interface Connection {
   sql: postgres.Sql;
+  /** Of PostgreSQL. The embedded database has a lock on its folder, which cannot be lost. */
+  ownership?: Ownership;
   close(): Promise<void>;
 }
 
@@ -25,27 +25,31 @@ export interface Location {
   folder: string;
 }
 
-async function connect(url: string): Promise<Connection> {
-  try {
-    const sql = postgres(url, { onnotice: () => undefined });
-    await sql`select 1`;
-    return { sql, close: () => sql.end({ timeout: 5 }) };
-  } catch (error) {
-    throw new Refusal(
-      `Cannot reach PostgreSQL: ${messageOf(error)}. Check DATABASE_URL, or unset it to use the embedded database.`,
-    );
-  }
+async function openPostgres(url: string, standby: Standby | undefined): Promise<Connection> {
+  await vetPostgres(url);
+  const ownership = new Ownership(url);
+  await ownership.take(standby);
+  const sql = ownership.pool();
+  return { sql, ownership, close: () => sql.end({ timeout: 5 }).then(() => ownership.close()) };
 }
 
-/** Opens the database and brings its tables up to date. `say` hears of slow steps. */
-export async function openDatabase({ url, folder }: Location, say: (message: string) => void): Promise<Database> {
-  const connection = url ? await connect(url) : await startEmbedded(folder, say);
-  const db = drizzle(connection.sql, { casing: 'snake_case' });
+async function openEmbedded(folder: string, say: (message: string) => void): Promise<Connection> {
+  const connection = await startEmbedded(folder, say);
   try {
-    await migrate(db, { migrationsFolder: fileURLToPath(assetUrl('drizzle')) });
+    await migrate(connection.sql);
   } catch (error) {
     await connection.close();
     throw error;
   }
-  return { ...connection, db };
+  return connection;
+}
+
+/** Locks the database and brings its tables up to date. `say` hears of slow steps. */
+export async function openDatabase(
+  { url, folder }: Location,
+  say: (message: string) => void,
+  standby?: Standby,
+): Promise<Database> {
+  const connection = await (url ? openPostgres(url, standby) : openEmbedded(folder, say));
+  return { ...connection, db: drizzle(connection.sql, { casing: 'snake_case' }) };
 }

@@ -21,6 +21,11 @@ export class Store {
     this.tokens = new TokenStore(database.db);
   }
 
+  /** Why the database cannot be used just now. */
+  get outage(): string | null {
+    return this.journal.outage ?? this.database.ownership?.outage ?? null;
+  }
+
   async close(): Promise<void> {
     await this.journal.close();
     await this.database.close();

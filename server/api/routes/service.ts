@@ -19,7 +19,7 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
       needs: 'anybody',
       reply: z.object({ service: z.literal('ramify'), version: z.string() }),
       handle() {
-        const trouble = closing.aborted ? 'The server is shutting down.' : store.journal.outage;
+        const trouble = closing.aborted ? 'The server is shutting down.' : store.outage;
         if (trouble) throw new Refusal(trouble, 503);
         return { service: 'ramify' as const, version: VERSION };
       },

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { aborted } from 'node:util';
 import { readConfig, readEnvironment } from '../../config.ts';
 import { createLog } from '../../log.ts';
 import type { Service } from '../../main.ts';
@@ -13,26 +13,37 @@ async function startExample({ store, searches, url }: Service): Promise<void> {
   console.log(`An example search runs for a minute, with no model and at no cost: ${url}/searches/${id}`);
 }
 
+/** Until it is interrupted, or deposed. */
+async function attend(service: Service, interrupt: AbortSignal): Promise<void> {
+  const { config, log, catalog, searches, problems, closing, deposed, url } = service;
+  await searches.resumeAll((search, error) => log.error({ err: error, search }, 'A search could not be resumed'));
+  console.log(`Ramify is running at ${url}`);
+  const models = catalog.models.map(({ name }) => name).join(', ');
+  console.log(models ? `Models: ${models}` : 'No model is in use. Set RAMIFY_MODEL and OPENAI_API_KEY to add one.');
+  if (config.demo) await startExample(service);
+  problems
+    .scoreSeeds(closing)
+    .catch((error: unknown) => closing.aborted || log.warn({ err: error }, 'A seed could not be scored'));
+  await Promise.race([aborted(interrupt, service), aborted(deposed, service)]);
+  if (deposed.aborted) log.error('Another server has taken the database over, so this one has stopped writing.');
+}
+
 export const serve = serverCommand('serve')
   .description('Serve the API and the browser app')
   .action(async (options: ServerOptions) => {
     const environment = readEnvironment(flagsOf(options));
     const log = createLog(readConfig(environment).logLevel);
     const { startService } = await import('../../main.ts');
-    const service = await startService(environment, log);
-    const { config, catalog, searches, problems, closing, url } = service;
     const interrupt = interruption();
-    try {
-      await searches.resumeAll((search, error) => log.error({ err: error, search }, 'A search could not be resumed'));
-      console.log(`Ramify is running at ${url}`);
-      const models = catalog.models.map(({ name }) => name).join(', ');
-      console.log(models ? `Models: ${models}` : 'No model is in use. Set RAMIFY_MODEL and OPENAI_API_KEY to add one.');
-      if (config.demo) await startExample(service);
-      problems
-        .scoreSeeds(closing)
-        .catch((error: unknown) => closing.aborted || log.warn({ err: error }, 'A seed could not be scored'));
-      if (!interrupt.aborted) await once(interrupt, 'abort');
-    } finally {
-      await service.close();
+    // A server that is deposed starts afresh, as a standby.
+    while (!interrupt.aborted) {
+      const service = await startService(environment, log, interrupt).catch((error: unknown) =>
+        interrupt.aborted ? undefined : Promise.reject(error),
+      );
+      try {
+        if (service && !interrupt.aborted) await attend(service, interrupt);
+      } finally {
+        await service?.close();
+      }
     }
   });
