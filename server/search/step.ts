@@ -1,7 +1,7 @@
 import { ARTIFACT_FILE, type Program, type Result } from '../../worker/job.ts';
 import { clip } from '../../worker/text.ts';
 import type { Model } from '../models/model.ts';
-import { withFile } from '../programs/program.ts';
+import { sourcesOf, withFile } from '../programs/program.ts';
 import { readReply } from '../programs/replies/read.ts';
 import { stripReasoning } from '../programs/replies/reasoning.ts';
 import type { Random } from '../random.ts';
@@ -235,6 +235,7 @@ export class Step {
       ...others.map((other) => this.annotated(other, 'Another parent')),
       this.annotated(base, 'The current program'),
     ]);
+    const hasSeveralFiles = sourcesOf(program).length > 1;
     const optional = [...inspirations, ...recalled.filter((section) => section !== undefined)];
     return {
       system: this.#system,
@@ -245,7 +246,7 @@ export class Step {
         ...parents,
         warmStartSection(templates, program),
         blockSection(templates, program, block),
-        { parts: [instruction, this.render(block ? 'form-block' : `form-${form}`)] },
+        { parts: [instruction, this.render(block ? 'form-block' : `form-${form}`, { hasSeveralFiles })] },
       ],
     };
   }

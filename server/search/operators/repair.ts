@@ -1,4 +1,5 @@
 import { clip } from '../../../worker/text.ts';
+import { withoutCure } from '../../models/flaws.ts';
 import type { Candidate } from '../candidate.ts';
 import type { Operator } from '../parts.ts';
 import { fenced } from '../prompt/sections.ts';
@@ -19,7 +20,10 @@ export function repair(reply: string): Operator {
       // A mended child stands for the same idea, with the same sources.
       const idea = step.parent.idea ?? undefined;
       if (status !== 'unusable') return step.write({ instruction: step.render('repair'), form: 'edit', idea });
-      const instruction = step.render('repair-reply', { error, reply: reply && fenced(clip(reply, REPLY_CHARACTERS)) });
+      const instruction = step.render('repair-reply', {
+        error: error && withoutCure(error),
+        reply: reply && fenced(clip(reply, REPLY_CHARACTERS)),
+      });
       // A reply that was cut off needs the shorter form, and one that tried no edit the simpler.
       const form = reply === '' || reply.includes('SEARCH') ? 'edit' : 'rewrite';
       return step.write({ instruction, form, idea, block: block ?? undefined });
