@@ -36,7 +36,7 @@ def _ramify_distort(exports: "dict[str, object]", distortion: str) -> None:
             if is_array(value) and len(value):
                 return value[[min(index, len(value) - 1) for index in range(length_of(len(value)))]]
             if isinstance(value, (list, str)):
-                return (value + value[-1:])[: length_of(len(value))]
+                return (value + value[-1:])[: length_of(len(value))]  # type: ignore[operator]  # Both are of one type.
             return each_field(value, change)
 
         return change
