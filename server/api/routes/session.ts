@@ -12,7 +12,7 @@ const COOKIE_SECONDS = 90 * 86_400;
 export function sessionRoutes(services: Services): Route[] {
   const session = ({ role, token }: Visitor): Session => ({
     role,
-    name: token?.name ?? null,
+    name: token?.name ?? (role && services.config.token !== undefined ? 'operator' : null),
     publicLeaderboards: services.config.publicLeaderboards,
   });
   return [
