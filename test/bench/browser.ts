@@ -1,14 +1,12 @@
-/**
- * How the browser app bears a long search. The search is generated, and a stand-in on loopback serves it, so these
- * figures are the page's own: they leave out the time that the service takes to put the graph together.
- */
+/** How the browser app bears a long search, served by the real service. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import { median } from '../../worker/statistics.ts';
-import { startStandIn, type StandIn } from '../browser/stand-in.ts';
 import { launchBrowser, visit } from '../support/browser.ts';
+import { startService } from '../support/service.ts';
+import { startLongSearch } from './long-search.ts';
 
 /** Runs in the page: notes when both canvases first hold a picture. */
 function watchForPictures() {
@@ -63,36 +61,37 @@ async function pan(page: Page) {
   return frames;
 }
 
-async function flood(standIn: StandIn, count: number, perSecond: number) {
+async function flood(add: () => void, count: number, perSecond: number) {
   const started = performance.now();
   for (let added = 0; added < count; await sleep(5)) {
-    for (; added < Math.min(count, ((performance.now() - started) / 1000) * perSecond); added++) standIn.add();
+    for (; added < Math.min(count, ((performance.now() - started) / 1000) * perSecond); added++) add();
   }
 }
 
 export async function benchBrowser({ candidates = 50_000, loads = 5, arrivals = 1000 } = {}) {
-  const [browser, standIn] = await Promise.all([launchBrowser(), startStandIn(candidates)]);
-  const open = async () => {
-    const { page, complaints, close } = await visit(browser, standIn.url, { viewport: { width: 1440, height: 1300 } });
+  const [browser, service] = await Promise.all([launchBrowser(), startService()]);
+  const open = async (id: string) => {
+    const { page, complaints, close } = await visit(browser, service.url, { viewport: { width: 1440, height: 1300 } });
     const bodies: Promise<Buffer>[] = [];
     page.on('response', (response) => response.url().includes('/api/') || bodies.push(response.body()));
     await page.addInitScript(watchForPictures);
-    await page.goto(standIn.path);
+    await page.goto(`/searches/${id}`);
     const drawnAt: number = await page.evaluate(() => globalThis.drawnAt);
     const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
     return { page, complaints, close, drawnAt, bytes };
   };
 
   try {
+    const { id, add } = await startLongSearch(service, candidates);
     const times: number[] = [];
     while (times.length < loads - 1) {
-      const { drawnAt, close } = await open();
+      const { drawnAt, close } = await open(id);
       times.push(drawnAt);
       await close();
     }
-    const { page, complaints, drawnAt, bytes } = await open();
+    const { page, complaints, drawnAt, bytes } = await open(id);
     const framesWhilePanning = await pan(page);
-    const framesAt100PerSecond = await framesDuring(page, () => flood(standIn, arrivals, 100));
+    const framesAt100PerSecond = await framesDuring(page, () => flood(add, arrivals, 100));
     await page
       .getByRole('application', { name: `Tree of ${(candidates + arrivals).toLocaleString('en-US')} ` })
       .waitFor();
@@ -106,7 +105,7 @@ export async function benchBrowser({ candidates = 50_000, loads = 5, arrivals = 
     };
   } finally {
     await browser.close();
-    standIn.close();
+    await service.close();
   }
 }
 

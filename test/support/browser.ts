@@ -24,7 +24,7 @@ export interface Visit {
 export async function visit(browser: Browser, baseURL: string, options: BrowserContextOptions = {}): Promise<Visit> {
   const context = await browser.newContext({ baseURL, viewport: { width: 1440, height: 1000 }, ...options });
   // Long enough for a busy machine; it catches hangs.
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(45_000);
   const page = await context.newPage();
   const complaints: string[] = [];
   page.on('console', (message) => {

@@ -1,12 +1,10 @@
 <script lang="ts">
   import { duration, rounded } from '../lib/format.ts';
-  import { scoreFormat } from '../lib/scores.ts';
   import type { CheckReport } from '../lib/types.ts';
   import Facts from '../ui/Facts.svelte';
   import Notice from '../ui/Notice.svelte';
 
   const { report }: { report: CheckReport } = $props();
-  const format = $derived(scoreFormat([report.seedScore, ...report.probes.map(({ score }) => score)]));
   const yesOrNo = (answer: boolean): string => (answer ? 'yes' : 'no');
 </script>
 
@@ -24,7 +22,7 @@
       <h3>The seed</h3>
       <Facts
         facts={[
-          ['Score', format(report.seedScore)],
+          ['Score', rounded(report.seedScore, 8)],
           ['One evaluation', duration(report.milliseconds / 1000)],
           ['Repeatable', yesOrNo(report.repeatable)],
           ['Spread over fresh seeds', rounded(report.spread)],
@@ -41,7 +39,7 @@
             <li>
               <div class="row apart">
                 {probe.name}
-                <span class="tag">{probe.status} {probe.score === null ? '' : format(probe.score)}</span>
+                <span class="tag">{probe.status} {probe.score === null ? '' : rounded(probe.score, 5)}</span>
               </div>
               <p class="muted small few-lines" title={probe.detail}>{probe.detail}</p>
             </li>
