@@ -20,9 +20,11 @@ export interface Catalog {
 }
 
 export function openCatalog({ models, embeddings, research, notes }: ModelConfig): Catalog {
+  // By default a server may be silent for only 300 s, and models think for longer. Each call has its own watchdog.
+  const patient = { headersTimeout: 0, bodyTimeout: 0 };
   const network = {
-    // By default a server may be silent for only 300 s, and models think for longer. Each call has its own watchdog.
-    dispatcher: new Agent({ headersTimeout: 0, bodyTimeout: 0 }),
+    dispatcher: new Agent(patient),
+    singleUse: new Agent({ ...patient, pipelining: 0 }),
     redactor: new Redactor([...models, embeddings, research].flatMap((settings) => settings?.address.secrets ?? [])),
   };
   const backoffs = new Map<string, Backoff>();
@@ -36,6 +38,8 @@ export function openCatalog({ models, embeddings, research, notes }: ModelConfig
     embedder: embeddings && openEmbedder(embeddings, endpointAt(embeddings.address)),
     research: research && openResearch(research, network),
     notes,
-    close: () => network.dispatcher.destroy(),
+    async close() {
+      await Promise.all([network.dispatcher.destroy(), network.singleUse.destroy()]);
+    },
   };
 }

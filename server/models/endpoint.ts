@@ -11,6 +11,8 @@ const ERROR_BODY_LIMIT = 2 ** 16;
 /** What all endpoints of a catalog share. */
 export interface Network {
   dispatcher: Dispatcher;
+  /** Opens a new connection for each request. */
+  singleUse: Dispatcher;
   redactor: Redactor;
 }
 
@@ -32,6 +34,7 @@ export async function readBody({ body }: Body, limit = BODY_LIMIT): Promise<stri
 /** One address with its credentials. */
 export class Endpoint {
   readonly #client: OpenAI;
+  #reusesConnections = true;
 
   constructor(
     readonly address: Address,
@@ -58,8 +61,10 @@ export class Endpoint {
           body: String(init?.body),
           signal: init?.signal,
           redirect: 'error',
-          dispatcher: network.dispatcher,
+          dispatcher: this.#reusesConnections ? network.dispatcher : network.singleUse,
         });
+        // It offers to keep a connection, and closes it after a stream: under the next request, if that comes quickly.
+        if (response.headers.get('server') === 'llama.cpp') this.#reusesConnections = false;
         if (response.ok) return response as Response;
         // The SDK would read an error of any length, and drop one that has no `error` field, as Gemini's has not.
         const error = await readBody(response, ERROR_BODY_LIMIT).catch(() => '');

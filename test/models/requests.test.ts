@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { ask, catalogOf, FREE, KEY, modelOn, serve } from './support.ts';
+import { ask, catalogOf, counted, finish, FREE, KEY, modelOn, say, serve, stream } from './support.ts';
 
 test('a request holds only what is set', async () => {
   const { model, server } = await modelOn(() => 'Hello');
@@ -18,6 +19,23 @@ test('a request holds only what is set', async () => {
     stream: true,
     stream_options: { include_usage: true },
   });
+});
+
+test.each([
+  ['llama.cpp', 3],
+  ['another server', 1],
+])('three calls to %s take %i connections', async (name, count) => {
+  const sockets = new Set();
+  const { model } = await modelOn(() => (response) => {
+    sockets.add(response.socket);
+    stream([say('Hello'), finish(), counted()])(response.setHeader('server', name));
+  });
+  for (let call = 0; call < 3; call++) {
+    expect(await ask(model)).toMatchObject({ reply: { text: 'Hello' } });
+    // A connection is free again once the event loop has turned.
+    await nextTurn();
+  }
+  expect(sockets.size).toBe(count);
 });
 
 test('parameters go as given, and a strategy may change a temperature that is set', async () => {
