@@ -59,7 +59,7 @@ export class Client {
     const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
       value === undefined ? [] : [[name, String(value)]],
     );
-    const isBytes = body instanceof Uint8Array;
+    const isBytes = body instanceof Uint8Array || body instanceof Blob;
     const response = await fetch(`${this.url}/api/v1${path}?${new URLSearchParams(given)}`, {
       method,
       dispatcher,

@@ -23,13 +23,13 @@ function operationId({ method, path }: Route): string {
 }
 
 function describe(route: Route): RouteConfig {
-  const { method, path, summary, needs, query, headers = {}, body, upload, reply, status, also = {} } = route;
+  const { method, path, summary, needs, query, headers = {}, body, upload, takes, reply, status, also = {} } = route;
   const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => name);
   const replies =
     reply instanceof z.ZodType
       ? { 'application/json': { schema: reply } }
       : reply && Object.fromEntries([reply].flat().map((type) => [type, BINARY]));
-  const content = upload ? UPLOAD : body && { 'application/json': { schema: body } };
+  const content = upload ? UPLOAD : takes ? { [takes]: BINARY } : body && { 'application/json': { schema: body } };
   const further = Object.entries(also).map(([code, description]) => [
     code,
     { description, content: code === '204' ? undefined : replies },

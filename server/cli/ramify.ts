@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { ApiError } from '../api/client.ts';
 import { Refusal } from '../errors.ts';
 import { VERSION } from '../version.ts';
+import { backup } from './commands/backup.ts';
 import { best } from './commands/best.ts';
 import { check } from './commands/check.ts';
 import { compare } from './commands/compare.ts';
@@ -9,6 +10,7 @@ import { exportCommand } from './commands/export.ts';
 import { init } from './commands/init.ts';
 import { models } from './commands/models.ts';
 import { replay } from './commands/replay.ts';
+import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
 import { run } from './commands/run.ts';
 import { score } from './commands/score.ts';
@@ -20,22 +22,9 @@ import { say } from './output.ts';
 const program = new Command('ramify')
   .description('Evolutionary program search with scores that can be believed')
   .version(VERSION);
-for (const command of [
-  serve,
-  run,
-  resume,
-  init,
-  check,
-  score,
-  best,
-  exportCommand,
-  replay,
-  compare,
-  models,
-  token,
-  worker,
-])
-  program.addCommand(command);
+const FOR_USERS = [run, resume, init, check, score, best, exportCommand, replay, compare, models];
+const FOR_OPERATORS = [serve, worker, token, backup, restore];
+for (const command of [...FOR_USERS, ...FOR_OPERATORS]) program.addCommand(command);
 
 try {
   await program.parseAsync();
