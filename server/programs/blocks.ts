@@ -84,7 +84,8 @@ export function frozenFault(parent: Program, child: Program): string | undefined
     const fault = frameFault(before, after);
     if (fault) return `${path}: ${fault}`;
     // A program that does not parse can do no harm, and its syntax error says more.
-    if (swallowedEnds(path, after) > swallowedEnds(path, before) && !syntaxFault(child)) {
+    const swallowed = swallowedEnds(path, after);
+    if (swallowed > 0 && swallowed > swallowedEnds(path, before) && !syntaxFault(child)) {
       return `${path}: a comment or string that starts in an evolve block runs on into frozen text`;
     }
   }
