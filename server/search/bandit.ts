@@ -16,7 +16,7 @@ interface Evidence {
 }
 
 export function rewardOf(candidate: Candidate): number {
-  return Number(gainOf(candidate) > 0) + 2 * Number(candidate.champion);
+  return gainOf(candidate) > 0 ? 1 + 2 * Number(candidate.champion) : 0;
 }
 
 /** Shares effort among arms by their weight times their recent yield per cost. */

@@ -51,8 +51,7 @@ export class Title {
     const signature = hashOf(JSON.stringify(Object.keys(cases).length > 0 ? cases : score));
     const merit = this.noisy ? null : fitness;
     const outcome = { status: 'scored', score, interval, measurements: 1, metrics, signature, fitness, merit } as const;
-    const challenges = (): boolean =>
-      !child.candidate.excluded && fitness > (this.recorder.population.best?.fitness ?? -Infinity);
+    const challenges = (): boolean => this.#challenges(child, fitness);
     // The seed is the yardstick for the held-out gap, even when another starting program beats it.
     const isYardstick = child.candidate.number === 0;
     if (!challenges() && !isYardstick) return record(outcome);
@@ -85,6 +84,14 @@ export class Title {
       this.recorder.update(heir);
       this.recorder.announceBest();
     });
+  }
+
+  /** A simplified program wins a tie, so that the download is the readable one. A noisy tie proves nothing. */
+  #challenges({ candidate: { excluded, operator, length } }: Child, fitness: number): boolean {
+    const { best } = this.recorder.population;
+    if (excluded || !best) return !excluded;
+    const winsTie = operator === 'simplify' && !this.noisy && length < best.length;
+    return fitness > best.fitness || (fitness === best.fitness && winsTie);
   }
 
   async #prove(child: Child, first: ScoredOutcome): Promise<Outcome> {

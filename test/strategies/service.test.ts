@@ -81,6 +81,16 @@ test('cse takes lessons from earlier searches, and from other problems only wher
   );
 });
 
+test('a simplified program takes the title from its equal, so that the download is the short one', async () => {
+  const problem = await world.submit();
+  world.answerWith(() => rewriteTo('7 + 0 * Math.sin(3)'));
+  const { best } = await world.search({ problem, strategy: 'best-of-n', budget: { candidates: 1 } });
+  const settings = { operators: { rewrite: null, simplify: { evaluations: 50 } } };
+  const request = { strategy: 'best-of-n', settings, budget: { candidates: 1, evaluations: 50 } };
+  const { id } = await world.ended((await world.api.post(`/candidates/${best.id}/fork`, request)).body.id);
+  expect((await world.api.get(`/searches/${id}/best`)).body).toBe(programWith(7));
+});
+
 test('values that the evaluator traces are in the prompt', async () => {
   const problem = await world.submit("return context.trace('doubled', 2 * value);");
   world.answerWith(climbing);
