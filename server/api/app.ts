@@ -1,14 +1,13 @@
 import { STATUS_CODES } from 'node:http';
 import { Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { Refusal } from '../errors.ts';
-import { megabytes } from '../problems/limits.ts';
 import { requires, sameOrigin } from './access.ts';
-import { API_LIMITS, limitRate } from './limits.ts';
+import { limitRate } from './limits.ts';
 import { Metrics } from './metrics.ts';
 import { API_ROOT, openApiDocument } from './openapi.ts';
 import { pages } from './pages.ts';
 import type { Env } from './route.ts';
+import { backupRoutes } from './routes/backup.ts';
 import { candidateRoutes } from './routes/candidates.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { eventRoutes } from './routes/events.ts';
@@ -33,6 +32,7 @@ const ROUTES = [
   comparisonRoutes,
   externalRoutes,
   serviceRoutes,
+  backupRoutes,
   sessionRoutes,
   tokenRoutes,
 ];
@@ -53,13 +53,6 @@ const safeHeaders: MiddlewareHandler = async (context, next) => {
   headers.set('referrer-policy', 'same-origin');
 };
 
-function limitBody(maxSize: number): MiddlewareHandler {
-  const onError = (): never => {
-    throw new Refusal(`The body is past the limit of ${megabytes(maxSize)}. Send less.`, 413);
-  };
-  return bodyLimit({ maxSize, onError });
-}
-
 function errorResponse(status: number, detail: string): Response {
   const body: ErrorBody = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
   const headers = {
@@ -75,15 +68,9 @@ export function createApp(services: Services): Hono<Env> {
   const metrics = new Metrics(services);
   const routes = [...ROUTES.flatMap((group) => group(services)), metrics.route];
   app.use(safeHeaders, metrics.observe, sameOrigin(services.config), limitRate(services.config.requestsPerSecond));
-  for (const { method, path, needs, upload, serve } of routes) {
+  for (const { method, path, needs, serve } of routes) {
     const paths = [API_ROOT + path.replace(/\{(\w+)\}/g, ':$1'), ...(AT_THE_ROOT_TOO.includes(path) ? [path] : [])];
-    app.on(
-      method,
-      paths,
-      requires(needs, services),
-      limitBody(upload ? API_LIMITS.uploadBytes : API_LIMITS.bodyBytes),
-      serve,
-    );
+    app.on(method, paths, requires(needs, services), serve);
   }
   let document: object | undefined;
   app.get(`${API_ROOT}/openapi.json`, (context) => context.json((document ??= openApiDocument(routes))));
@@ -93,10 +80,11 @@ export function createApp(services: Services): Hono<Env> {
   );
   app.onError((error, { req }) => {
     if (error instanceof Refusal) return errorResponse(error.status, error.message);
+    const outage = services.store.outageBehind(error);
+    if (outage) return errorResponse(503, outage);
     if (!req.raw.signal.aborted)
       services.log.error({ err: error, method: req.method, path: req.path }, 'A request failed');
-    const { outage } = services.store.journal;
-    return errorResponse(outage ? 503 : 500, outage ?? "Ramify could not answer. The server's log has the cause.");
+    return errorResponse(500, "Ramify could not answer. The server's log has the cause.");
   });
   return app;
 }

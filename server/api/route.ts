@@ -1,11 +1,7 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
-import { messageOf } from '../../worker/text.ts';
-import { Refusal } from '../errors.ts';
-import { decodeText } from '../problems/decode.ts';
-import { tooLarge } from '../problems/limits.ts';
 import { validate } from '../validate.ts';
-import { API_LIMITS } from './limits.ts';
+import { parseJson, readBody } from './body.ts';
 import type { Role } from './schemas/service.ts';
 
 /** Who sent a request. */
@@ -29,6 +25,8 @@ interface Definition<Path, Query, Body, Reply> {
   body?: z.ZodType<Body>;
   /** It takes a problem's folder in any of the forms that `readUpload` reads. */
   upload?: boolean;
+  /** The media type of a body that the handler reads, and limits, itself. */
+  takes?: string;
   /** The headers that it reads, and what they mean. */
   headers?: Record<string, string>;
   /** A schema for JSON, or the media types of a response that the handler makes itself. With neither: 204. */
@@ -52,26 +50,6 @@ export interface Route extends Omit<Definition<string, unknown, unknown, unknown
   serve(context: Context<Env>): Promise<Response>;
 }
 
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
-}
-
-/** The body as JSON, whatever type it claims: `curl -d` calls it a form. No body is an empty object. */
-export function parseJson(bytes: Uint8Array): unknown {
-  const text = decodeText(bytes) ?? Buffer.from(bytes).toString();
-  let value: unknown;
-  try {
-    value = text.trim() === '' ? {} : JSON.parse(text);
-  } catch (error) {
-    throw new Refusal(`The body is not valid JSON: ${messageOf(error)}. Mend it and send it again.`, 400);
-  }
-  // Whatever copies or stores a value recurses.
-  if (isDeeperThan(API_LIMITS.jsonDepth, value))
-    throw tooLarge('The body', `${API_LIMITS.jsonDepth} levels of nesting`, 'Flatten it.');
-  return value;
-}
-
 export const IDEMPOTENCY = { 'Idempotency-Key': 'A retry with the same key gets the same reply, and starts nothing' };
 
 /** Who pays for what a request starts, and the key that makes it safe to send twice. */
@@ -88,8 +66,7 @@ export function route<Path extends `/${string}`, Query = object, Body = object, 
   async function serve(context: Context<Env>): Promise<Response> {
     const { req } = context;
     const query = validate(definition.query ?? z.any(), req.query(), 'query') as Query;
-    const body = (definition.body &&
-      validate(definition.body, parseJson(new Uint8Array(await req.arrayBuffer())), 'request')) as Body;
+    const body = (definition.body && validate(definition.body, parseJson(await readBody(req)), 'request')) as Body;
     const params = req.param() as Record<ParamsOf<Path>, string>;
     const reply = await handle({ params, query, body, visitor: context.var.visitor, context });
     if (reply instanceof Response) return reply;

@@ -4,7 +4,8 @@ import { Refusal } from '../errors.ts';
 import { ARCHIVE_NAME, archiveKind, unpack } from '../problems/archive.ts';
 import { decodeText } from '../problems/decode.ts';
 import { validate } from '../validate.ts';
-import { parseJson } from './route.ts';
+import { parseJson, readBody } from './body.ts';
+import { API_LIMITS } from './limits.ts';
 import { Upload } from './schemas/problems.ts';
 
 export interface Folder {
@@ -13,8 +14,8 @@ export interface Folder {
 }
 
 /** Browsers put a file's path in its filename; `curl -F data/a.csv=@a.csv` puts it in the field's name. */
-async function fromForm(request: HonoRequest): Promise<Folder> {
-  const form = await request.formData().catch(() => {
+async function fromForm(body: Buffer, type: string): Promise<Folder> {
+  const form = await new Response(body, { headers: { 'content-type': type } }).formData().catch(() => {
     throw new Refusal('The multipart body is malformed. Send each file as a part, or send one zip.', 400);
   });
   const parts = [...form].filter(([field]) => field !== 'name');
@@ -34,8 +35,7 @@ async function fromForm(request: HonoRequest): Promise<Folder> {
   return { files: Object.fromEntries(files), name };
 }
 
-async function fromBody(request: HonoRequest): Promise<Folder> {
-  const bytes = Buffer.from(await request.arrayBuffer());
+async function fromBody(bytes: Buffer): Promise<Folder> {
   // What is not text is an archive of some other kind, and should be refused as that.
   if (archiveKind(bytes) || (bytes.toString('latin1', 0, 1) !== '{' && decodeText(bytes) === undefined))
     return { files: await unpack(bytes), name: undefined };
@@ -45,7 +45,8 @@ async function fromBody(request: HonoRequest): Promise<Folder> {
 
 /** A problem's folder, sent as JSON, multipart, zip or tar.gz. */
 export async function readUpload(request: HonoRequest): Promise<Folder> {
-  const isForm = request.header('content-type')?.toLowerCase().startsWith('multipart/');
-  const { files, name } = await (isForm ? fromForm(request) : fromBody(request));
+  const body = await readBody(request, API_LIMITS.uploadBytes);
+  const type = request.header('content-type') ?? '';
+  const { files, name } = await (/^multipart\//i.test(type) ? fromForm(body, type) : fromBody(body));
   return { files, name: request.query('name') ?? name };
 }

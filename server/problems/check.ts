@@ -32,12 +32,15 @@ function cureFor(status: Result['status']): string {
 
 async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overrides?: JobOverrides): Promise<Scored> {
   const result = await scorer.score(jobFor(problem, problem.seed, overrides), { lane: LANE });
-  const { score, error, status } = result;
+  const { score, error, status, blame } = result;
   const lack = score === 0 && problem.manifest.format !== 'ramify' ? missingPackage(result) : undefined;
   if (lack) throw new Refusal(`The seed scores 0${where}. ${lack}`);
   if (score !== null) return { ...result, score };
   const verdict = status === 'invalid' ? 'is invalid' : 'does not score';
-  throw new Refusal(`The seed ${verdict}${where}: ${clip(error ?? status, 2000)}\n${cureFor(status)}`.trimEnd());
+  const under = blame === 'evaluator' ? ` under ${problem.harness.evaluator}` : '';
+  throw new Refusal(
+    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${cureFor(status)}`.trimEnd(),
+  );
 }
 
 /** A degenerate answer may send an evaluator into an endless loop, so a probe gets a few times what the seed needs. */

@@ -5,7 +5,8 @@ import { strict } from '../validate.ts';
 export const Direction = z.enum(['maximize', 'minimize']);
 export type Direction = z.infer<typeof Direction>;
 
-export const Params = z.record(z.string(), z.custom<Json>().meta({ type: undefined, description: 'Any JSON value' }));
+/** Its values come from a JSON or YAML reader, so they need no second check. */
+export const Params = z.record(z.string(), z.unknown() as z.ZodType<Json>);
 
 const Stage = strict({
   name: z
@@ -32,7 +33,7 @@ const PublishedFigure = strict({
 export const Manifest = strict({
   name: z
     .string()
-    .regex(/^[a-z0-9][\w.-]{0,63}$/i, 'use up to 64 letters, digits, dots, dashes and underscores, as in my-problem'),
+    .regex(/^[a-zA-Z0-9][\w.-]{0,63}$/, 'use up to 64 letters, digits, dots, dashes and underscores, as in my-problem'),
   description: z.string().min(1).max(100_000),
   direction: Direction.default('maximize'),
   limits: strict({

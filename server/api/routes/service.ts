@@ -69,7 +69,7 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
       needs: 'admin',
       reply: pageOf(Probe),
       async handle() {
-        const probes = await Promise.all(catalog.models.map(probeModel));
+        const probes = await Promise.all(catalog.models.map((model) => probeModel(model)));
         return whole(probes.map(({ name, ok, detail, milliseconds }) => ({ name, ok, detail, milliseconds })));
       },
     }),

@@ -62,7 +62,7 @@ export const CandidateDetail = CandidateSummary.extend({
   files: TextFiles.nullable(),
   prompt: z.string().nullable().describe('The messages of its call, as one text'),
   reply: z.string().nullable(),
-  call: CallDetail.nullable(),
+  call: CallDetail.or(z.null()),
   notes: z.array(z.object({ kind: z.string(), text: z.string() })).describe('What memory holds about it'),
 }).meta({ id: 'CandidateDetail' });
 export type CandidateDetail = z.infer<typeof CandidateDetail>;

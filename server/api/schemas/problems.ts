@@ -15,7 +15,7 @@ export const Checked = z
   .object({
     name: z.string(),
     seedScore: z.number().nullable().describe('Null where the evaluator is external'),
-    check: CheckReport.nullable(),
+    check: CheckReport.or(z.null()),
     notes: z.array(z.string()).describe('How the folder was read: settings mapped or ignored, files left out'),
   })
   .meta({ id: 'Checked' });
@@ -44,7 +44,7 @@ export type ProblemSummary = z.infer<typeof ProblemSummary>;
 
 export const ProblemDetail = ProblemSummary.extend({
   manifest: Manifest.describe('Its `params` are input to the evaluator, so only members are shown them'),
-  check: CheckReport.nullable().describe('Null until the problem has been checked'),
+  check: CheckReport.or(z.null()).describe('Null until the problem has been checked'),
   notes: Checked.shape.notes,
   seed: z.object({ entry: z.string(), files: TextFiles }),
   seeds: z.array(z.string()).describe('Names of further seeds that a search can start from'),

@@ -1,0 +1,119 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startModelServer } from '../support/model-server.ts';
+import { until, usingModel } from '../support/service.ts';
+import {
+  answer,
+  bestReaches,
+  everBetter,
+  expectRefusal,
+  guessing,
+  historyOf,
+  problemFiles,
+  request,
+  startApi,
+  waiting,
+} from './support.ts';
+
+let api, model;
+/** A completed search whose candidate 1 scores 9, and whose candidate 2 is invalid. */
+let done;
+
+beforeAll(async () => {
+  model = await startModelServer(everBetter);
+  api = await startApi(usingModel(model));
+  await api.client.submit({ files: problemFiles('guess') });
+  done = await api.search(request({ seeds: [9, -1].map((guess) => ({ code: guessing(guess) })) }));
+});
+afterAll(() => Promise.all([api.close(), model.close()]));
+
+describe('steering', () => {
+  test('guidance reaches later prompts, until it is cleared', async () => {
+    const id = await waiting(api);
+    const guide = async (text) => {
+      await api.client.pause(id);
+      expect((await api.post(`/searches/${id}/guidance`, { text })).status).toBe(200);
+      await api.client.resume(id);
+    };
+    await guide('Try <primes> & {{squares}}.');
+    expect(await answer(api, id, 2)).toContain('Try <primes> & {{squares}}.');
+    await bestReaches(api, id, 2);
+    await guide('');
+    expect(await answer(api, id, 3)).not.toContain('primes');
+    expect((await historyOf(api, id, 'guidance')).map(({ data }) => data.text)).toEqual([
+      'Try <primes> & {{squares}}.',
+      '',
+    ]);
+    await api.client.stop(id);
+  });
+
+  test('an injected program takes the title, and loses it when it is excluded', async () => {
+    const id = await waiting(api, { seeds: [{ code: guessing(20) }, { candidate: `${done.id}-1` }] });
+    const { status, body: injected } = await api.post(`/searches/${id}/inject`, { code: guessing(888_888) });
+    expect([status, injected.operator]).toEqual([201, 'inject']);
+    await bestReaches(api, id, 888_888);
+    const seeds = (await api.all(`/searches/${id}/candidates`)).filter(({ operator }) => operator === 'seed');
+    expect(seeds.map(({ score }) => score)).toEqual([1, 20, 9]);
+
+    const exclude = (candidate) => api.post(`/searches/${id}/exclude`, { candidate });
+    expect((await exclude(injected.id)).body).toMatchObject({ best: { score: 20 }, usage: { candidates: 0 } });
+    expect((await api.client.leaderboard('guess')).items[0].score).toBeLessThan(888_888);
+    expectRefusal(await exclude(`${id}-0`), 422, /seed cannot be excluded/);
+    expectRefusal(await exclude(`${done.id}-1`), 422, /belongs to the search/);
+    for (const type of ['inject', 'exclude'])
+      expect(await historyOf(api, id, type)).toMatchObject([{ data: { candidate: injected.id } }]);
+    await api.client.stop(id);
+  });
+
+  test('a fork starts from a candidate, and is one event in each search, even if retried', async () => {
+    const source = await api.search(request());
+    const origin = `${source.id}-1`;
+    const fork = () =>
+      api.post(`/candidates/${origin}/fork`, { budget: { candidates: 1 } }, { 'idempotency-key': 'f' });
+    const { status, body } = await fork();
+    expect([status, (await fork()).body.id]).toEqual([201, body.id]);
+    const { score } = await api.client.candidate(origin);
+    expect(await api.ended(body.id)).toMatchObject({ forkedFrom: origin, strategy: 'best-of-n', seedScore: score });
+    for (const id of [source.id, body.id])
+      expect(await historyOf(api, id, 'fork')).toMatchObject([{ data: { candidate: origin, search: body.id } }]);
+  });
+
+  test('a fork of a program with no score fails, and has no best to download', async () => {
+    const { id } = await api.client.fork(`${done.id}-2`, { budget: { candidates: 1 } });
+    expect(await api.ended(id)).toMatchObject({ status: 'failed', best: null, fault: true });
+    expectRefusal(await api.get(`/searches/${id}/best`), 404, /no program with a score/);
+  });
+});
+
+describe('a comparison', () => {
+  const body = { problem: 'guess', strategies: ['model-free', 'default'], seeds: 2, budget: { candidates: 3 } };
+
+  test('adds the control, and pairs its seeds', async () => {
+    const start = () => api.post('/comparisons', body, { 'idempotency-key': 'c' });
+    const [{ status, body: started }, retried] = await Promise.all([start(), start()]);
+    expect([status, retried.body.id]).toEqual([201, started.id]);
+    await until(async () => !(await api.client.comparison(started.id)).running);
+    const { groups, searches } = (await api.get(`/comparisons/${started.id}`)).body;
+    expect(searches.map(({ strategy, seed, usage }) => `${strategy} ${seed} ${usage.candidates}`)).toEqual([
+      'model-free 1 3',
+      'model-free 2 3',
+      'default 1 3',
+      'default 2 3',
+      'best-of-n 1 3',
+      'best-of-n 2 3',
+    ]);
+    const [a, b, , , c, d] = searches.map(({ best }) => best.score);
+    const [free, , control] = groups;
+    expect(free.overControl.mean).toBeCloseTo((a - c + b - d) / 2);
+    expect(control).toMatchObject({ final: { mean: (c + d) / 2 }, overControl: null });
+    // Student's t for two values.
+    expect(control.final.interval[1] - control.final.mean).toBeCloseTo((12.706 * Math.abs(c - d)) / 2, 1);
+    expect([control.curves.tokens[0].mean, control.curves.tokens.at(-1).mean]).toEqual([1, control.final.mean]);
+    expect(free.curves.tokens).toEqual([]);
+  });
+
+  test('starts nothing if one strategy is unknown', async () => {
+    const before = (await api.all('/searches')).length;
+    expectRefusal(await api.post('/comparisons', { ...body, strategies: ['default', 'nope'] }), 422, /"nope"/);
+    expect(await api.all('/searches')).toHaveLength(before);
+  });
+});
