@@ -1,7 +1,7 @@
 <script lang="ts">
   import Key from '../charts/Key.svelte';
   import { NOTHING, signed } from '../lib/format.ts';
-  import { searchPath, titleOf } from '../lib/links.ts';
+  import { searchPath } from '../lib/links.ts';
   import { margin, scoreFormat } from '../lib/scores.ts';
   import { differences } from '../lib/settings.ts';
   import { colourAt, theme } from '../lib/theme.svelte.ts';
@@ -21,7 +21,13 @@
       const members = searches.filter(({ id }) => group.searches.includes(id));
       const lone = members.length === 1 && members[0]?.strategy !== group.name ? members[0] : undefined;
       const look = { colour: colourAt(theme.palette.series, index), dash: DASHES[index % DASHES.length] ?? [] };
-      return { ...group, ...look, members, lone, name: lone ? titleOf(lone) : group.name };
+      return {
+        ...group,
+        ...look,
+        members,
+        lone,
+        name: lone ? lone.label || `${lone.strategy} …${lone.id.slice(-4)}` : group.name,
+      };
     }),
   );
   const format = $derived(scoreFormat(groups.map(({ final }) => final?.mean)));

@@ -6,6 +6,7 @@
   import CandidateLink from '../search/CandidateLink.svelte';
   import Gain from '../ui/Gain.svelte';
   import Score from '../ui/Score.svelte';
+  import Words from '../ui/Words.svelte';
   import type { Step } from './steps.ts';
 
   const { step, direction, format }: { step: Step; direction: Direction; format: ScoreFormat } = $props();
@@ -24,7 +25,7 @@
       .filter(Boolean)
       .join(' · ')}
   </div>
-  {#if candidate.idea}<p class={{ 'few-lines': !open }}>{candidate.idea}</p>{/if}
+  {#if candidate.idea}<p class={{ 'few-lines': !open }}><Words text={candidate.idea} /></p>{/if}
   {#if from}
     <details bind:open>
       <summary>Diff</summary>

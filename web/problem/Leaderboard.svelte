@@ -24,6 +24,7 @@
   const entries = $derived(board.value?.items ?? []);
   /** Published figures stand among the entries, ahead of those that they equal. */
   const rows = $derived([...comparable(problem), ...entries].sort((a, b) => gain(b.score, a.score, problem.direction)));
+  const heldOut = $derived(problem.manifest.heldOut !== false);
   const elsewhere = $derived(problem.records.filter(({ on }) => on !== undefined));
   const format = $derived(scoreFormat(rows.map(({ score }) => score)));
 </script>
@@ -33,15 +34,24 @@
   <Loaded resource={board} what="the leaderboard">
     <Table
       label="Ranking"
-      columns={['Rank', 'Score', 'Held out', 'Program', 'Strategy', 'Model', 'Cost to reach it', 'Found']}
+      columns={[
+        'Rank',
+        'Score',
+        ...(heldOut ? ['Held out'] : []),
+        'Program',
+        'Strategy',
+        'Model',
+        'Cost to reach it',
+        'Found',
+      ]}
       numbers={['Score', 'Held out']}
     >
       {#each rows as row, index (index)}
         {#if 'rank' in row}
           <tr>
-            <th scope="row" class="muted">{row.rank}</th>
+            <th scope="row" class="muted">{entries.find(({ score }) => score === row.score)?.rank}</th>
             <td class="number"><strong><Score value={row.score} interval={row.interval} {format} /></strong></td>
-            <td class="number"><Score value={row.testScore} {format} /></td>
+            {#if heldOut}<td class="number"><Score value={row.testScore} {format} /></td>{/if}
             <td><a href={candidatePage(row.id)}>{row.id}</a> <span class="muted">{row.operator}</span></td>
             <td>{row.strategy}</td>
             <td>{row.model ?? 'none'}</td>
@@ -52,7 +62,7 @@
           <tr class="published">
             <th scope="row"><span class="tag warn">published</span></th>
             <td class="number">{row.score}</td>
-            <td></td>
+            {#if heldOut}<td></td>{/if}
             <td colspan="5"><Source figure={row} /></td>
           </tr>
         {/if}

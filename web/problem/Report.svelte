@@ -34,6 +34,7 @@
     {#if report.probes.length > 0}
       <div>
         <h3>Degenerate programs</h3>
+        <p class="muted small">The seed, with its answers spoilt. None of them should beat it.</p>
         <ul>
           {#each report.probes as probe, index (index)}
             <li>

@@ -7,7 +7,6 @@
   import Facts from '../ui/Facts.svelte';
   import Loaded from '../ui/Loaded.svelte';
   import Panel from '../ui/Panel.svelte';
-  import Score from '../ui/Score.svelte';
   import Table from '../ui/Table.svelte';
   import When from '../ui/When.svelte';
   import CandidateLink from './CandidateLink.svelte';
@@ -15,15 +14,12 @@
   const { search, happenings }: { search: Search; happenings: number } = $props();
   const history = new Resource<HistoryEntry[]>(() => searchPath(search.id, '/history'), {
     load: getAll,
-    watch: () => `${happenings} ${search.best?.id}`,
+    watch: () => happenings,
   });
 </script>
 
 {#snippet account({ type, data }: HistoryEntry)}
-  {#if type === 'champion'}
-    {#if typeof data.id === 'string'}<CandidateLink id={data.id} />{/if}
-    took the title with <Score value={typeof data.score === 'number' ? data.score : null} />
-  {:else if type === 'status'}
+  {#if type === 'status'}
     {data.status}{data.reason ? `: ${data.reason}` : ''}
   {:else if type === 'guidance'}
     {data.text || 'Taken back'}
@@ -36,7 +32,7 @@
 {/snippet}
 
 <div class="halves">
-  <Panel title="History" note="Newest first" flush>
+  <Panel title="History" note="Changes of status, steering and warnings, newest first" flush>
     <Loaded resource={history} what="the history">
       {#snippet children(entries)}
         <Table label="Events" columns={['When', 'Event', 'What happened']} height="70dvh">

@@ -5,12 +5,13 @@
   import Answer from './steering/Answer.svelte';
 
   const { search, guidance }: { search: Search; guidance: string | null | undefined } = $props();
+  const news = $derived([!search.fault && search.reason, search.notice].filter(Boolean).join(' '));
   let answering = $state(false);
 </script>
 
 <div class="stack tight">
-  {#if search.reason}<Notice tone={search.fault ? 'bad' : 'plain'}>{search.reason}</Notice>{/if}
-  {#if search.notice}<Notice>{search.notice}</Notice>{/if}
+  {#if search.fault}<Notice tone="bad">{search.reason}</Notice>{/if}
+  {#if news}<Notice>{news}</Notice>{/if}
   {#if search.gap?.widening}<Notice tone="warn">{search.gap.message}</Notice>{/if}
   {#if guidance}<Notice><span class="few-lines"><strong>Guidance:</strong> {guidance}</span></Notice>{/if}
   {#if search.status === 'running' && search.models.includes('external') && visitor.mayAct}

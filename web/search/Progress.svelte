@@ -51,11 +51,14 @@
     const shown = from > 0 || to < end ? scored.filter(within) : scored;
     const scores = whole ? shown.map(({ score }) => score) : ranked(shown, direction);
     const holders = [...champions.filter(within), ...champions.filter((node) => node[key] < from).slice(-1)];
-    const kept = whole || scores.length < 8 ? scores : scores.slice(Math.floor(scores.length * 0.3));
-    return spanOf([...kept, ...holders.map(({ score }) => score), ...(record && from === 0 ? [record.score] : [])]);
+    // On a plateau most scores are one and the same, and the range takes in the few that come closest to it.
+    const least = scores.indexOf([...new Set(scores)].at(-8) ?? NaN);
+    const kept = whole ? scores : scores.slice(Math.max(0, Math.min(least, Math.floor(scores.length * 0.3))));
+    const marks = [...holders.map(({ score }) => score), ...(record && from === 0 ? [record.score] : [])];
+    return spanOf([...kept, ...marks]);
   }
 
-  /** A score beyond the range rests on its edge, so that every score has a dot. */
+  /** A score beyond the range rests in a strip along its edge, so that every score has a dot. */
   function placer({ x, y, box }: Frame): { left: (node: Scored) => number; top: (node: Scored) => number } {
     const key = field;
     return {
@@ -64,11 +67,18 @@
     };
   }
 
+  function drawStrip({ context, box }: Frame): void {
+    const half = 6 * devicePixelRatio;
+    context.fillStyle = theme.palette.line;
+    context.fillRect(box.left, box.top + (direction === 'maximize' ? box.height : 0) - half, box.width, 2 * half);
+  }
+
   function draw(frame: Frame): void {
     const { context, box } = frame;
     const { ramp, champion, surface, ink, muted } = theme.palette;
     const { left, top } = placer(frame);
     clip(frame);
+    if (!whole) drawStrip(frame);
 
     const shade = shader(scored, direction, ramp.length);
     const dots = new Dots(scored.length, theme.palette);
@@ -135,8 +145,9 @@
         <Key colours={[theme.palette.champion]}>best so far</Key>
         <Key colours={theme.palette.ramp}>worse to better</Key>
         {#if record}<Key colours={[theme.palette.muted]} dash={DASH}>published</Key>{/if}
+        {#if !whole}<Key colours={Array(4).fill(theme.palette.line)}>off the scale</Key>{/if}
       </div>
-      <label class="check small" title="Otherwise the worst scores rest on the chart's edge">
+      <label class="check small">
         <input type="checkbox" checked={whole} onchange={() => route.set({ range: whole ? null : 'all' })} />
         Full range
       </label>

@@ -47,13 +47,13 @@
         <Distance {problem} score={best.score} />
       </dd>{/if}
   </div>
-  <div>
-    <dt>Held-out score</dt>
-    <dd class="figure"><Score value={best?.testScore} {format} /></dd>
-    <dd class="muted few-lines" title={search.gap?.message}>
-      {problem?.manifest.heldOut === false ? 'This problem holds nothing out' : 'On data that the search never sees'}
-    </dd>
-  </div>
+  {#if problem?.manifest.heldOut !== false}
+    <div>
+      <dt>Held-out score</dt>
+      <dd class="figure"><Score value={best?.testScore} {format} /></dd>
+      <dd class="muted few-lines" title={search.gap?.message}>On data that the search never sees</dd>
+    </div>
+  {/if}
   <div>
     <dt>Budget used</dt>
     <dd class="figure">{percent(progressOf(current), 1)}</dd>
@@ -76,7 +76,9 @@
   <div>
     <dt>Spent</dt>
     <dd class="figure">
-      {usage.usd === null && usage.calls > 0 ? `${compact(usage.tokens)} tokens` : dollars(usage.usd ?? 0)}
+      {#if usage.usd === null && usage.calls > 0}
+        {compact(usage.tokens)} <span class="unit">tokens</span>
+      {:else}{dollars(usage.usd ?? 0)}{/if}
     </dd>
     <dd class="muted">
       {#if usage.calls === 0}
@@ -98,14 +100,14 @@
     background: var(--line);
 
     > div {
-      flex: 1 1 160px;
+      flex: 1 1 140px;
       min-width: 0;
       padding: 12px var(--gap);
       background: var(--surface);
     }
 
     > div:first-child {
-      flex-basis: 260px;
+      flex-basis: 230px;
     }
   }
 
@@ -120,6 +122,11 @@
     a {
       color: inherit;
     }
+  }
+
+  .unit {
+    font-size: var(--text-body);
+    letter-spacing: 0;
   }
 
   .use {

@@ -80,7 +80,10 @@
   {:else}
     <div class="split">
       <Progress {graph} direction={search.direction} {record} {format} />
-      <Outcomes counts={search.counts} errors={insights.value?.errors ?? []} />
+      <Outcomes
+        counts={search.counts}
+        errors={insights.value?.errors.filter(({ status }) => status !== 'duplicate') ?? []}
+      />
       <Lineage {graph} direction={search.direction} best={search.best?.id} {format} />
       <Story best={search.best} direction={search.direction} {format} />
     </div>

@@ -28,7 +28,7 @@
   let strategy = $state(source?.strategy ?? untrack(() => problem.manifest.search.strategy) ?? 'default');
   let budget: Budget = $derived(offer.ready ? untrack(() => source?.budget ?? firstBudget(problem, offer)) : {});
   let label = $state('');
-  let concurrency = $state<number | null>(null);
+  let concurrency = $state(source?.concurrency ?? null);
   let seed = $state<number | null>(null);
   let seeds = $state<string[]>([]);
   let overrides = $state('');

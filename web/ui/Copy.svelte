@@ -1,9 +1,12 @@
 <script lang="ts">
   import { attempt } from '../lib/actions.svelte.ts';
+  import Icon from './Icon.svelte';
   import IconButton from './IconButton.svelte';
 
-  const { text, what }: { text: string; what: string } = $props();
+  const { text, what, worded = false }: { text: string; what: string; worded?: boolean } = $props();
   let copied = $state(false);
+  const icon = $derived(copied ? 'check' : 'copy');
+  const label = $derived(copied ? 'Copied' : `Copy ${what}`);
 
   async function copy(): Promise<void> {
     if (isSecureContext) await navigator.clipboard.writeText(text);
@@ -25,4 +28,8 @@
   }
 </script>
 
-<IconButton icon={copied ? 'check' : 'copy'} label={copied ? 'Copied' : `Copy ${what}`} onclick={() => attempt(copy)} />
+{#if worded}
+  <button type="button" class="button" onclick={() => attempt(copy)}><Icon name={icon} /> {label}</button>
+{:else}
+  <IconButton {icon} {label} onclick={() => attempt(copy)} />
+{/if}

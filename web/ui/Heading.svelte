@@ -23,7 +23,7 @@
     </div>
     {#if children}<p class="muted">{@render children()}</p>{/if}
   </div>
-  {#if actions}<div class="row">{@render actions()}</div>{/if}
+  {#if actions}<div class="row actions">{@render actions()}</div>{/if}
 </div>
 
 <style>
@@ -39,5 +39,16 @@
   p {
     margin-top: 3px;
     font-size: var(--text-dense);
+  }
+
+  /* Without their icons, the buttons fit one line. */
+  @media (width < 480px) {
+    .actions > :global(.button > svg) {
+      display: none;
+    }
+
+    .actions > :global(input) {
+      width: 180px;
+    }
   }
 </style>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { blocksOf } from '../lib/prose.ts';
+  import Words from './Words.svelte';
 
   const { text }: { text: string } = $props();
 </script>
@@ -9,9 +10,7 @@
     {#if block.verbatim}
       <pre>{block.text}</pre>
     {:else}
-      <p>
-        {#each block.text.split(/`([^`]+)`/) as part, at (at)}{#if at % 2}<code>{part}</code>{:else}{part}{/if}{/each}
-      </p>
+      <p><Words text={block.text} /></p>
     {/if}
   {/each}
 </div>

@@ -15,7 +15,7 @@
   const { direction } = $derived(search);
 </script>
 
-<Yields of="operator" rows={insights.operators} />
+<Yields of="operator" rows={insights.operators.filter(({ name }) => name !== 'seed')} />
 {#if insights.models.length > 0}<Yields of="model" rows={insights.models} />{/if}
 <div class="halves">
   <Islands islands={insights.islands} excluded={insights.excluded} />
@@ -24,8 +24,8 @@
   <Lessons notes={insights.notes} />
 </div>
 {#if insights.errors.length > 0}
-  <Panel title="Errors" note="Commonest first" flush>
-    <Table label="All errors" columns={['Times', 'Outcome', 'Message', 'Example']} numbers={['Times']}>
+  <Panel title="Why candidates got no score" note="Commonest first" flush>
+    <Table label="All reasons" columns={['Times', 'Outcome', 'Message', 'Example']} numbers={['Times']}>
       {#each insights.errors as error, index (index)}
         <tr>
           <td class="number">{count(error.count)}</td>

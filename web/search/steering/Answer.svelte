@@ -46,8 +46,8 @@
 >
   {#if held.value}
     <div class="row apart">
-      <p class="muted">Copy the whole prompt to any chat or agent, and paste its reply below.</p>
-      <Copy text={asText(held.value.messages)} what="the whole prompt" />
+      <p class="muted">Give the prompt to any chat or agent, and paste its reply below.</p>
+      <Copy text={asText(held.value.messages)} what="the whole prompt" worded />
     </div>
     <Messages messages={held.value.messages} height="150px" />
   {:else if leasing.busy}
