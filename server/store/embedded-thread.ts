@@ -1,10 +1,18 @@
-/** Runs PGlite, and answers the wire-protocol bytes that the main thread posts. */
+/** Runs PGlite, and answers the wire-protocol bytes that the main thread posts. Text that it posts is why it ends. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 
 const TERMINATE = 'X'.charCodeAt(0);
 
-const database = await PGlite.create(workerData as string);
+/** After PostgreSQL has given up, as when its log cannot be written, PGlite would spin for ever. */
+function endIfFatal(line: string): boolean {
+  const [, lastWords] = /^[^"]*\[\d+\] (?:PANIC|FATAL): +(.*)/.exec(line) ?? [];
+  if (lastWords === undefined) return false;
+  parentPort?.postMessage(lastWords);
+  process.exit(1);
+}
+
+const database = await PGlite.create(workerData as string, { onStderr: endIfFatal });
 let unread = Buffer.alloc(0);
 
 /** A message is a type byte and a length. The first one of a connection has no type, so it starts with a zero. */
@@ -39,4 +47,4 @@ let turn = Promise.resolve();
 parentPort?.on('message', (posted: Uint8Array | 'close') => {
   turn = turn.then(() => answer(posted));
 });
-parentPort?.postMessage('ready');
+parentPort?.postMessage(null);

@@ -6,49 +6,83 @@ import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
 import postgres from 'postgres';
 import { loaderFlags, moduleUrl } from '../../worker/launch.ts';
+import { messageOf } from '../../worker/text.ts';
+import { Refusal } from '../errors.ts';
 import { lockFolder } from './folder-lock.ts';
 
 /** PGlite has no background processes, so nothing else trims its log or reclaims dead rows. */
 const UPKEEP_MS = 60_000;
+/** Between attempts to start it again, each of which costs about a second of a core. */
+const RESTART_SECONDS = 5;
 
 /** PGlite blocks whichever thread runs it, so it gets its own. */
-async function startThread(folder: string): Promise<Worker> {
-  const thread = new Worker(moduleUrl('embedded-thread', import.meta.url), {
-    workerData: folder,
-    execArgv: loaderFlags,
-  });
-  await once(thread, 'message');
-  return thread;
+class Thread {
+  /** Resolves to why it ended, as an error that counts as an outage. */
+  readonly ended: Promise<Error>;
+  readonly #worker: Worker;
+  #socket: Duplex | undefined;
+
+  private constructor(folder: string) {
+    let reason = 'the embedded database has ended';
+    this.#worker = new Worker(moduleUrl('embedded-thread', import.meta.url), {
+      workerData: folder,
+      execArgv: loaderFlags,
+    })
+      .on('error', (error) => (reason = messageOf(error)))
+      .on('message', (posted: Uint8Array | string | null) => {
+        if (typeof posted === 'string') reason = posted;
+        else if (posted) this.#socket?.push(Buffer.from(posted.buffer, posted.byteOffset, posted.length));
+      });
+    this.ended = new Promise((resolve) => {
+      this.#worker.once('exit', () => {
+        const error = Object.assign(new Error(reason), { code: 'DATABASE_ENDED' });
+        this.#socket?.destroy(error);
+        resolve(error);
+      });
+    });
+  }
+
+  static async start(folder: string): Promise<Thread> {
+    const thread = new Thread(folder);
+    const [posted] = await Promise.race([once(thread.#worker, 'message'), thread.ended.then(() => [])]).catch(() => []);
+    if (posted !== null) throw await thread.ended;
+    return thread;
+  }
+
+  get isAlive(): boolean {
+    return this.#worker.threadId !== -1;
+  }
+
+  /** Carries PostgreSQL's wire protocol to the thread and back. No port is opened. */
+  connect(): Duplex {
+    const socket: Duplex = new Duplex({
+      read: () => undefined,
+      write: (chunk: Buffer, _encoding, done) => {
+        const copy = new Uint8Array(chunk);
+        this.#worker.postMessage(copy, [copy.buffer]);
+        done();
+      },
+      final: () => socket.destroy(),
+    });
+    return (this.#socket = socket);
+  }
+
+  async stop(): Promise<void> {
+    this.#worker.postMessage('close');
+    await this.ended;
+  }
 }
 
-async function stopThread(thread: Worker): Promise<void> {
-  thread.postMessage('close');
-  await once(thread, 'exit');
-}
-
-/** Carries PostgreSQL's wire protocol to the thread and back. No port is opened. */
-function socketTo(thread: Worker): Duplex {
-  const receive = (bytes: Uint8Array): boolean =>
-    socket.push(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
-  const socket = new Duplex({
-    read: () => undefined,
-    write(chunk: Buffer, _encoding, done) {
-      const copy = new Uint8Array(chunk);
-      thread.postMessage(copy, [copy.buffer]);
-      done();
-    },
-    final: () => socket.destroy(),
-  });
-  thread.on('message', receive);
-  return socket.once('close', () => thread.off('message', receive));
-}
-
-/** Made under another name first, so that an interrupted first start leaves no half of a database behind. */
-async function create(folder: string): Promise<void> {
-  const draft = `${folder}.new`;
-  await rm(draft, { recursive: true, force: true });
-  await stopThread(await startThread(draft));
-  await rename(draft, folder);
+async function openFolder(folder: string, onCreate: () => void): Promise<Thread> {
+  if (!existsSync(folder)) {
+    onCreate();
+    // Made under another name first, so that an interrupted first start leaves no half of a database behind.
+    const draft = `${folder}.new`;
+    await rm(draft, { recursive: true, force: true });
+    await (await Thread.start(draft)).stop();
+    await rename(draft, folder);
+  }
+  return Thread.start(folder);
 }
 
 export async function startEmbedded(
@@ -57,17 +91,30 @@ export async function startEmbedded(
 ): Promise<{ sql: postgres.Sql; close(): Promise<void> }> {
   const unlock = await lockFolder(dataFolder);
   const folder = join(dataFolder, 'database');
-  if (!existsSync(folder)) {
-    say(`Creating the database in ${dataFolder}. This takes about ten seconds, once.`);
-    await create(folder);
+  const onCreate = (): void => say(`Creating the database in ${dataFolder}. This takes about ten seconds, once.`);
+  let thread = await openFolder(folder, onCreate).catch(async (error: unknown) => {
+    await unlock();
+    throw new Refusal(
+      `The database in ${dataFolder} cannot be opened (${messageOf(error)}). If the disk is full, make room. ` +
+        'If the folder is damaged, move it away and restore a backup.',
+    );
+  });
+  let restarting: Promise<Thread> | undefined;
+
+  /** A thread that has ended is started again, and recovers from its log as after any crash. */
+  async function socket(): Promise<Duplex> {
+    if (!thread.isAlive) thread = await (restarting ??= Thread.start(folder).finally(() => (restarting = undefined)));
+    return thread.connect();
   }
-  const thread = await startThread(folder);
+
   const sql = postgres({
-    socket: () => socketTo(thread),
+    socket,
     // PGlite is one session. Every option that PG* variables could set is fixed here.
     max: 1,
     max_lifetime: null,
     idle_timeout: 0,
+    connect_timeout: 0,
+    backoff: () => RESTART_SECONDS,
     ssl: false,
     user: 'postgres',
     database: 'postgres',
@@ -83,7 +130,7 @@ export async function startEmbedded(
     async close() {
       clearInterval(upkeep);
       await sql.end();
-      await stopThread(thread);
+      await ((await restarting?.catch(() => undefined)) ?? thread).stop();
       await unlock();
     },
   };

@@ -157,7 +157,8 @@ export class Ownership {
     await sql`
       select pg_terminate_backend(pid) from pg_stat_activity
       where datname = current_database() and usename = current_user and starts_with(application_name, ${NAME})
-        and xact_start is not null and pid <> pg_backend_pid()`;
+        and pid <> pg_backend_pid() and pid in (
+          select pid from pg_locks where relation in (select to_regclass(name) from unnest(${TABLE_NAMES}::text[]) name))`;
     const tables = await sql`select name from unnest(${TABLE_NAMES}::text[]) name where to_regclass(name) is not null`;
     const triggers = tables.map(
       ({ name }) => `

@@ -1,4 +1,6 @@
+import { DrizzleQueryError } from 'drizzle-orm';
 import type { Database } from './database.ts';
+import { describeOutage, isOutage } from './faults.ts';
 import { HistoryStore } from './history.ts';
 import { Journal } from './journal.ts';
 import { ProblemStore } from './problems.ts';
@@ -24,6 +26,11 @@ export class Store {
   /** Why the database cannot be used just now. */
   get outage(): string | null {
     return this.journal.outage ?? this.database.ownership?.outage ?? null;
+  }
+
+  /** The outage that explains a failure, even one that has only just begun. */
+  outageBehind(error: unknown): string | null {
+    return this.outage ?? (error instanceof DrizzleQueryError && isOutage(error) ? describeOutage(error) : null);
   }
 
   async close(): Promise<void> {
