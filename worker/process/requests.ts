@@ -1,11 +1,14 @@
 /** What an evaluator in our own format may ask of us. An answer with `error` is raised in the evaluator. */
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import type { Row } from '../evaluator.ts';
 import type { Failure, Files, Job } from '../job.ts';
 import { intervalOf, mean, median } from '../statistics.ts';
 import { readTable } from '../table.ts';
 import { messageOf } from '../text.ts';
 import type { Door } from './door.ts';
 import type { Instances } from './instances.ts';
+import { MEGABYTE } from './jail.ts';
 
 /** What an instance finds in its folder, or why it could not be built. */
 export type Prepared = { files: Files } | { failure: Failure };
@@ -25,12 +28,17 @@ export const Request = z.discriminatedUnion('what', [
   z.object({ what: z.literal('timing'), program: z.array(z.number()), reference: z.array(z.number()) }),
 ]);
 
-function table({ harness }: Job, path: string): { rows: unknown } | { error: string } {
-  const content = harness.files[`data/${path}`] ?? '';
+/** Every evaluation asks for the same tables, and reading one holds up the event loop. Sized by their text. */
+const tables = new LRUCache<string, Row[]>({ maxSize: 64 * MEGABYTE });
+
+function table({ harness }: Job, name: string): { rows: Row[] } | { error: string } {
+  const path = `data/${name}`;
+  const [key, content = ''] = [`${harness.hash}/${path}`, harness.files[path]];
+  if (typeof content !== 'string') return { error: `${path} is not text. Read it with data.bytes().` };
   try {
-    return {
-      rows: readTable(typeof content === 'string' ? content : new TextDecoder().decode(content), `data/${path}`),
-    };
+    const rows = tables.get(key) ?? readTable(content, path);
+    tables.set(key, rows, { size: content.length + 1 });
+    return { rows };
   } catch (error) {
     return { error: messageOf(error) };
   }

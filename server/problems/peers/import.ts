@@ -30,9 +30,7 @@ function keepEarlierBest(files: Map<string, string | Uint8Array>, seed: string, 
     const target = `seeds/earlier-best${known.size > 1 ? `-${known.size}` : ''}${extension}`;
     known.add(code);
     files.set(target, code);
-    notes.push(
-      `${path}, the best program of an earlier run, is the further seed ${target}. Remove it to start afresh.`,
-    );
+    notes.push(`${path}, the best program of an earlier run, is offered as the further seed ${target}.`);
   }
 }
 
