@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import type postgres from 'postgres';
-import { messageOf } from '../../worker/text.ts';
+import { describeOutage, isOutage } from './faults.ts';
 import { calls, candidates, evaluations, events, notes, parts, programs, searches, type SearchRow } from './schema.ts';
 import { storableJson, upsertSql } from './upsert.ts';
 
@@ -19,12 +19,6 @@ const WRITE = `with ${NAMES.map(
 ).join()} select`;
 
 const RETRY_MS = 1000;
-
-/** Anything that the driver or the server reports, but for bad data, a broken constraint or bad SQL: no retry mends those. */
-function isOutage(error: unknown): boolean {
-  const { code } = error as { code?: string };
-  return code !== undefined && !/^(21|22|23|42)...$/.test(code);
-}
 
 type Batch = { [Table in Name]: Set<Row<Table>> };
 
@@ -77,9 +71,8 @@ export class Journal extends EventEmitter<{ committed: [search: SearchRow]; outa
         this.#report(null);
         return value;
       } catch (error) {
-        const cause = (error as Error).cause ?? error;
-        if (this.#closed || !isOutage(cause)) throw error;
-        this.#report(`The database cannot be used (${messageOf(cause)}). Work carries on by itself once it can.`);
+        if (this.#closed || !isOutage(error)) throw error;
+        this.#report(describeOutage(error));
         await setTimeout(RETRY_MS);
       }
     }
