@@ -14,6 +14,7 @@ import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
 import { run } from './commands/run.ts';
 import { score } from './commands/score.ts';
+import { searches } from './commands/searches.ts';
 import { serve } from './commands/serve.ts';
 import { token } from './commands/token.ts';
 import { worker } from './commands/worker.ts';
@@ -22,7 +23,7 @@ import { say } from './output.ts';
 const program = new Command('ramify')
   .description('Evolutionary program search with scores that can be believed')
   .version(VERSION);
-const FOR_USERS = [run, resume, init, check, score, best, exportCommand, replay, compare, models];
+const FOR_USERS = [run, resume, init, check, score, searches, best, exportCommand, replay, compare, models];
 const FOR_OPERATORS = [serve, worker, token, backup, restore];
 for (const command of [...FOR_USERS, ...FOR_OPERATORS]) program.addCommand(command);
 

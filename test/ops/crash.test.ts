@@ -61,7 +61,8 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
     const lost = calls.filter(({ status }) => status === 'failed');
     expect(lost.length).toBeGreaterThan(0);
     expect(lost.length).toBeLessThanOrEqual(KILLS * CONCURRENCY);
-    for (const call of lost) expect(call).toMatchObject({ estimated: true, error: expect.stringContaining('in flight') });
+    for (const call of lost)
+      expect(call).toMatchObject({ estimated: true, error: expect.stringContaining('in flight') });
     expect(orphans.length > 0).toBe(listsProcesses);
     await expect.poll(() => orphans.filter(isRunning), { timeout: 30_000 }).toEqual([]);
   });
@@ -84,6 +85,8 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
     release();
     expect(await server.ended).toBe(0);
     expect(model.requests).toHaveLength(CONCURRENCY);
+    const log = server.stderr.match(/^\{.*/gm).map((line) => JSON.parse(line));
+    expect(log).toContainEqual(expect.objectContaining({ search: id, status: 'running' }));
 
     const { calls } = await expectWhole(await launch(['serve'], settings).api(), id);
     expect(calls).toHaveLength(10);

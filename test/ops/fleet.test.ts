@@ -21,7 +21,9 @@ async function startWorker(database) {
 }
 
 describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
-  test('a search outlasts two of three workers, a crash of the database, and its server', async ({ onTestFinished }) => {
+  test('a search outlasts two of three workers, a crash of the database, and its server', async ({
+    onTestFinished,
+  }) => {
     const model = await pacedModel();
     onTestFinished(model.close);
     const database = await databases.empty('postgres');
@@ -37,7 +39,10 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
 
     await standby.says(new RegExp(`process id ${server.pid} on .* waits as a standby`));
     const second = httpTo(`http://127.0.0.1:${port}`);
-    expect(await second.get('/health')).toMatchObject({ status: 503, body: { detail: expect.stringContaining('standby') } });
+    expect(await second.get('/health')).toMatchObject({
+      status: 503,
+      body: { detail: expect.stringContaining('standby') },
+    });
     expect((await second.get('/live')).status).toBe(204);
 
     await api.client.submit(echoProblem());
@@ -51,7 +56,9 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
     expect(await workers[0].end()).toBe(0);
     const taken = `select from graphile_worker.jobs where locked_by is not null`;
     await api.client.submit(echoProblem('slow', {}, { 'evaluate.ts': SLOW }));
-    const slow = [1, 2, 3, 4].map((seed) => api.client.evaluate('slow', { code: 'export const value = () => -1', seed }));
+    const slow = [1, 2, 3, 4].map((seed) =>
+      api.client.evaluate('slow', { code: 'export const value = () => -1', seed }),
+    );
     await until(async () => (await databases.postgres.query(database.DATABASE_URL, taken)).length > 1);
     await workers[1].end('SIGKILL');
     model.allow(30);
@@ -64,7 +71,10 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
     standby.signal('SIGSTOP');
     await databases.postgres.stop('crash');
     model.allow(30);
-    await poll(() => api.client.search(id)).toMatchObject({ status: 'paused', reason: expect.stringContaining('database cannot be used') });
+    await poll(() => api.client.search(id)).toMatchObject({
+      status: 'paused',
+      reason: expect.stringContaining('database cannot be used'),
+    });
     await databases.postgres.start();
     await poll(() => scored(api)).toBe(90);
     standby.signal('SIGCONT');

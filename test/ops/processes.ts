@@ -70,7 +70,9 @@ function statusOf(pid) {
 export const listsProcesses = existsSync('/proc/self/stat');
 
 export function childrenOf(pid) {
-  return listsProcesses ? readdirSync('/proc').filter((name) => /^\d+$/.test(name) && statusOf(name)?.parent === pid) : [];
+  return listsProcesses
+    ? readdirSync('/proc').filter((name) => /^\d+$/.test(name) && statusOf(name)?.parent === pid)
+    : [];
 }
 
 /** A zombie has ended, though nobody has asked how. */

@@ -13,7 +13,7 @@ export const BACK_ENDS = [
 ];
 
 /** For one file of tests. `empty` gives the settings that name a new, empty database. */
-export function useDatabases() {
+export function useDatabases({ postgres = !noPostgres } = {}) {
   const folders = [];
   const databases = {
     postgres: undefined,
@@ -24,7 +24,7 @@ export function useDatabases() {
     },
   };
   beforeAll(async () => {
-    if (!noPostgres) databases.postgres = await startPostgres();
+    if (postgres) databases.postgres = await startPostgres();
   });
   afterAll(async () => {
     await databases.postgres?.close();
@@ -74,7 +74,9 @@ export const echoSearch = (candidates, more = {}) => ({
 /** Everything that the API tells of a search that has ended. */
 export async function historyOf(api, id) {
   const search = await api.client.search(id);
-  const [summaries, calls] = await Promise.all(['candidates', 'calls'].map((list) => api.all(`/searches/${id}/${list}`)));
+  const [summaries, calls] = await Promise.all(
+    ['candidates', 'calls'].map((list) => api.all(`/searches/${id}/${list}`)),
+  );
   const candidates = [];
   for (const { id } of summaries) candidates.push(await api.client.candidate(id));
   const events = [];
@@ -91,11 +93,15 @@ export async function expectWhole(api, id) {
   const numbers = (items) => items.map(({ number }) => number).sort((a, b) => a - b);
 
   // Every stored reply has one candidate, and that has one outcome: the score of that very reply.
-  expect(numbers(children.map(({ call }) => call))).toEqual(numbers(calls.filter(({ status }) => status === 'answered')));
+  expect(numbers(children.map(({ call }) => call))).toEqual(
+    numbers(calls.filter(({ status }) => status === 'answered')),
+  );
   expect(children.map(({ status, score }) => [status, score])).toEqual(
     children.map(({ reply }) => ['scored', Number(/return (.+);/.exec(reply)[1])]),
   );
-  expect(numbers(events.filter(({ type }) => type === 'candidate').map(({ data }) => data))).toEqual(numbers(candidates));
+  expect(numbers(events.filter(({ type }) => type === 'candidate').map(({ data }) => data))).toEqual(
+    numbers(candidates),
+  );
   expect(events.map((event) => event.id)).toEqual(events.map((_, index) => index + 1));
   expect(search.best.score).toBe(Math.max(...candidates.map(({ score }) => score)));
 

@@ -13,9 +13,19 @@ async function startExample({ store, searches, url }: Service): Promise<void> {
   console.log(`An example search runs for a minute, with no model and at no cost: ${url}/searches/${id}`);
 }
 
+function logStatuses({ store, log }: Service): void {
+  const logged = new Map<string, string>();
+  store.journal.on('committed', ({ id: search, status, reason, fault }) => {
+    if (logged.get(search) !== status)
+      log[fault ? 'warn' : 'info']({ search, status, reason }, `A search is ${status}`);
+    logged.set(search, status);
+  });
+}
+
 /** Until it is interrupted, or deposed. */
 async function attend(service: Service, interrupt: AbortSignal): Promise<void> {
   const { config, log, catalog, searches, problems, closing, deposed, url } = service;
+  logStatuses(service);
   await searches.resumeAll((search, error) => log.error({ err: error, search }, 'A search could not be resumed'));
   console.log(`Ramify is running at ${url}`);
   const models = catalog.models.map(({ name }) => name).join(', ');
