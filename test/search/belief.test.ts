@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { mean } from '../../worker/statistics.ts';
-import { climbing, REWRITES, rewriteTo, useService } from './support.ts';
+import { climbing, programWith, REWRITES, rewriteTo, useService } from './support.ts';
 
 const world = useService();
 
@@ -64,7 +64,7 @@ describe('noise', () => {
       `if (value > 1 && context.seed % 1000 !== value % 1000) return { invalid: 'unlucky' };
        return { score: value + context.random(), metrics: { seed: context.seed } };`,
     );
-    const { metrics } = await world.api.client.evaluate(problem, {});
+    const { metrics } = await world.api.client.evaluate(problem, { code: programWith(1) });
     const search = await world.search({ problem, ...inTurn(1000 + (metrics.seed % 1000)) });
     expect(search.candidates[1]).toMatchObject({ status: 'scored', champion: false });
     expect(search.best.id).toBe(`${search.id}-0`);
