@@ -20,26 +20,31 @@ export function start(capacity: number): void {
 
 export function place(item: number): number {
   const empty = groups[0]!;
-  let best = empty;
+  let chosen = 0;
   let highest = -Infinity;
-  for (const group of groups) {
-    if (group.space < item) break;
-    const value = priority(item, group.space, empty.space);
-    if (value > highest || (value === highest && group.bins[0]! < best.bins[0]!)) {
-      best = group;
+  for (let at = 0; at < groups.length; at++) {
+    const { space, bins } = groups[at]!;
+    if (space < item) break;
+    const value = priority(item, space, empty.space);
+    if (value > highest || (value === highest && bins[0]! < groups[chosen]!.bins[0]!)) {
+      chosen = at;
       highest = value;
     }
   }
-  const bin = best.bins.shift()!;
-  if (best === empty) empty.bins.push(bin + 1);
-  else if (best.bins.length === 0) groups.splice(groups.indexOf(best), 1);
-  file(bin, best.space - item);
+  const { space, bins } = groups[chosen]!;
+  const bin = bins.shift()!;
+  if (chosen === 0) bins.push(bin + 1);
+  else if (bins.length === 0) groups.splice(chosen, 1);
+  file(bin, space - item);
   return bin;
 }
 
 function file(bin: number, space: number): void {
-  const at = groups.findLastIndex((group, index) => index === 0 || group.space > space) + 1;
+  let at = groups.length;
+  while (at > 1 && groups[at - 1]!.space <= space) at--;
   if (groups[at]?.space !== space) groups.splice(at, 0, { space, bins: [] });
   const { bins } = groups[at]!;
-  bins.splice(bins.findLastIndex((other) => other < bin) + 1, 0, bin);
+  let slot = bins.length;
+  for (; slot > 0 && bins[slot - 1]! > bin; slot--) bins[slot] = bins[slot - 1]!;
+  bins[slot] = bin;
 }

@@ -1,0 +1,54 @@
+/**
+ * How well the `model-free` strategy packs bins. Searches see generated instances only. The public sets score each
+ * winner afterwards, as copies of the problem with that set in `data/`.
+ */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { parse } from 'yaml';
+import { builtinFiles } from '../../server/problems/builtin.ts';
+import { median } from '../../worker/statistics.ts';
+import { records } from '../support/outside.ts';
+import { startService } from '../support/service.ts';
+
+const FAMILIES = {
+  uniform: { params: {}, sets: ['or1', 'or2', 'or3', 'or4'] },
+  weibull: { params: { distribution: 'weibull', lengths: [5000, 5000], testFactor: 1 }, sets: ['weibull5k'] },
+};
+
+const { values: options } = parseArgs({
+  options: {
+    family: { type: 'string', default: 'uniform' },
+    seconds: { type: 'string', default: '600' },
+    seeds: { type: 'string', default: '5' },
+  },
+});
+const { params, sets } = FAMILIES[options.family as keyof typeof FAMILIES];
+
+const service = await startService();
+const { 'problem.yaml': yaml, ...sources } = await builtinFiles('bin-packing');
+const manifest = parse(yaml as string);
+
+async function submit(name: string, changes: object, data: Record<string, string> = {}): Promise<void> {
+  const files = { ...sources, ...data, 'problem.json': JSON.stringify({ ...manifest, name, ...changes }) };
+  await service.client.submit({ files: files as Record<string, string> });
+}
+
+await submit('generated', { params: { ...manifest.params, ...params } });
+for (const set of sets) {
+  await submit(set, {}, { 'data/set.json': readFileSync(join(records, `binpack_${set}.json`), 'utf8') });
+}
+
+const row = (...cells: unknown[]): void => console.log(`| ${cells.join(' | ')} |`);
+const scores: number[][] = [];
+row('Seed', 'Evaluations', ...sets);
+for (let seed = 1; seed <= Number(options.seeds); seed++) {
+  const budget = { seconds: Number(options.seconds) };
+  const { best, usage } = await service.search({ problem: 'generated', strategy: 'model-free', seed, budget });
+  const { code } = await service.client.candidate(best.id);
+  const replies = await Promise.all(sets.map((set) => service.post(`/problems/${set}/evaluations`, { code })));
+  scores.push(replies.map(({ body }) => body.score));
+  row(seed, usage.evaluations, ...scores.at(-1)!.map((score) => score.toFixed(2)));
+}
+row('Median', '', ...sets.map((_, index) => median(scores.map((each) => each[index]!)).toFixed(2)));
+await service.close();
