@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
+import { shader } from '../../web/charts/shades.ts';
 import { faultIn, folderOf } from '../../web/create/folder.ts';
 import { inWords, secondsLeft } from '../../web/lib/budget.ts';
 import { dollars, duration, rounded } from '../../web/lib/format.ts';
 import { blocksOf } from '../../web/lib/prose.ts';
-import { comparable, distance, scoreFormat } from '../../web/lib/scores.ts';
+import { comparable, distance, foldTies, scoreFormat } from '../../web/lib/scores.ts';
 import { differences } from '../../web/lib/settings.ts';
 import { layOut } from '../../web/lineage/layout.ts';
 import { stepsOf } from '../../web/lineage/steps.ts';
@@ -55,6 +56,25 @@ describe('scores', () => {
       }),
       seeded,
     );
+  });
+
+  it('gives equal scores one rank, and one row for each search', () => {
+    const entries = ['a9', 'b9', 'a9', 'a9', 'a7'].map(([search, score], at) => ({
+      rank: at + 1,
+      search,
+      score: +score,
+    }));
+    expect(foldTies(entries)).toEqual([
+      { rank: 1, search: 'a', score: 9, equals: 2 },
+      { rank: 1, search: 'b', score: 9, equals: 0 },
+      { rank: 5, search: 'a', score: 7, equals: 0 },
+    ]);
+  });
+
+  it('spends most of the colours on scores that beat the seed, however many are worse', () => {
+    const items = Array.from({ length: 100 }, (_, score) => ({ score }));
+    expect([99, 6, 5, 4, 3, 2, 1, 0].map(shader(items, 'minimize', 8, 5))).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
+    expect([99, 50, 0].map(shader(items, 'minimize', 8, 0))).toEqual([0, 3, 7]);
   });
 
   it('sets a score only against figures on its own data, and claims no lead from rounding', () => {

@@ -1,5 +1,5 @@
 import { NOTHING, rounded } from './format.ts';
-import type { Direction, ProblemSummary } from './types.ts';
+import type { Direction, LeaderboardEntry, ProblemSummary } from './types.ts';
 
 export type PublishedFigure = ProblemSummary['records'][number];
 export type ScoreFormat = (score: number | null | undefined) => string;
@@ -40,6 +40,15 @@ export function margin([low, high]: [number, number]): string {
 /** The figures that were measured on the problem's own data, best first. No other can be set against a score. */
 export function comparable({ records, direction }: Pick<ProblemSummary, 'records' | 'direction'>): PublishedFigure[] {
   return records.filter(({ on }) => on === undefined).sort((a, b) => gain(b.score, a.score, direction));
+}
+
+/** Equal scores share a rank. A search on a plateau would fill the board with them, so its first stands for the rest. */
+export function foldTies(entries: LeaderboardEntry[]): (LeaderboardEntry & { equals: number })[] {
+  return entries.flatMap((entry) => {
+    const tied = entries.filter(({ score }) => score === entry.score);
+    const [first, ...equals] = tied.filter(({ search }) => search === entry.search);
+    return first === entry ? [{ ...entry, rank: tied[0]?.rank ?? entry.rank, equals: equals.length }] : [];
+  });
 }
 
 /** How a score stands against a published one. Rounding in the published digits is not a lead. */

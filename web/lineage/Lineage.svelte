@@ -31,7 +31,7 @@
   const waiting = $derived((graph.nodes?.length ?? 0) - nodes.length);
 
   const layout = $derived(layOut(nodes, failures));
-  const shade = $derived(shader(nodes, direction, theme.palette.ramp.length));
+  const shade = $derived(shader(nodes, direction, theme.palette.ramp.length, graph.at(0)?.score));
   const winner = $derived(
     layout.byNumber[best ? numberOf(best) : -1] ??
       layout.byNumber[graph.champions.findLast(({ number }) => layout.byNumber[number])?.number ?? -1],

@@ -29,7 +29,7 @@ function paintEdges(context: CanvasRenderingContext2D, { x, y }: Lens, { layout,
   const thickness = Math.round(devicePixelRatio);
   let drawn = 0;
   context.fillStyle = palette.lineStrong;
-  context.globalAlpha = layout.branches.length > 200 ? 0.6 : 1;
+  context.globalAlpha = layout.branches.length > 200 ? 0.8 : 1;
   for (const branch of layout.byWeight) {
     if (!branch.parent) continue;
     const [left, right] = [Math.round(x(branch.parent)), Math.round(x(branch))];

@@ -3,7 +3,7 @@
   import { costOf } from '../lib/budget.ts';
   import { candidatePage, problemPath } from '../lib/links.ts';
   import { List } from '../lib/list.svelte.ts';
-  import { comparable, gain, scoreFormat } from '../lib/scores.ts';
+  import { comparable, foldTies, gain, scoreFormat } from '../lib/scores.ts';
   import type { LeaderboardEntry, ProblemDetail } from '../lib/types.ts';
   import Better from '../ui/Better.svelte';
   import Empty from '../ui/Empty.svelte';
@@ -17,11 +17,11 @@
 
   const { problem, standing }: { problem: ProblemDetail; standing: unknown } = $props();
   const board = new List<LeaderboardEntry>(
-    () => withQuery(problemPath(problem.name, '/leaderboard'), { version: problem.version, limit: 20 }),
+    () => withQuery(problemPath(problem.name, '/leaderboard'), { version: problem.version, limit: 50 }),
     { watch: () => standing, pause: 2000 },
   );
 
-  const entries = $derived(board.value?.items ?? []);
+  const entries = $derived(foldTies(board.value?.items ?? []));
   /** Published figures stand among the entries, ahead of those that they equal. */
   const rows = $derived([...comparable(problem), ...entries].sort((a, b) => gain(b.score, a.score, problem.direction)));
   const heldOut = $derived(problem.manifest.heldOut !== false);
@@ -49,10 +49,13 @@
       {#each rows as row, index (index)}
         {#if 'rank' in row}
           <tr>
-            <th scope="row" class="muted">{entries.find(({ score }) => score === row.score)?.rank}</th>
+            <th scope="row" class="muted">{row.rank}</th>
             <td class="number"><strong><Score value={row.score} interval={row.interval} {format} /></strong></td>
             {#if heldOut}<td class="number"><Score value={row.testScore} {format} /></td>{/if}
-            <td><a href={candidatePage(row.id)}>{row.id}</a> <span class="muted">{row.operator}</span></td>
+            <td>
+              <a href={candidatePage(row.id)}>{row.id}</a>
+              <span class="muted">{row.operator}{row.equals > 0 ? `, and ${row.equals} more that tie` : ''}</span>
+            </td>
             <td>{row.strategy}</td>
             <td>{row.model ?? 'none'}</td>
             <td class="muted">{costOf(row.spent)}</td>

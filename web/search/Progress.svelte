@@ -80,7 +80,7 @@
     clip(frame);
     if (!whole) drawStrip(frame);
 
-    const shade = shader(scored, direction, ramp.length);
+    const shade = shader(nodes, direction, ramp.length, graph.at(0)?.score);
     const dots = new Dots(scored.length, theme.palette);
     for (const node of scored) {
       const x = left(node);
