@@ -26,6 +26,15 @@ async function probe(client: Client): Promise<'ramify' | 'nothing' | 'other'> {
   }
 }
 
+/** The server that the user has named. Where it fails or is absent, the first request says how. */
+async function clientAt(url: string, token: string | undefined): Promise<Client> {
+  const client = new Client(url.includes('://') ? url : `http://${url}`, token);
+  if ((await probe(client)) !== 'other') return client;
+  const { service } = await client.json<{ service?: string }>('GET', '/health');
+  if (service === 'ramify') return client;
+  throw new Refusal(`${client.url} does not answer as Ramify does. Check the address.`);
+}
+
 async function startOwn(environment: Environment): Promise<Service> {
   // Loaded only now: a command that finds a server needs none of this.
   const { startService } = await import('../main.ts');
@@ -48,7 +57,7 @@ export async function withServer(options: ClientOptions, work: Work, { needsHist
   const environment = readEnvironment(flagsOf(options));
   const { host, port, token, database } = readConfig(environment);
   const { RAMIFY_URL: url } = environment;
-  if (url) return work(new Client(url.includes('://') ? url : `http://${url}`, token));
+  if (url) return work(await clientAt(url, token));
   const usual = addressOf(host, port);
   // Without the token, since anything may hold the port.
   const found = port === 0 ? 'nothing' : await probe(new Client(usual));

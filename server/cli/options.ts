@@ -23,6 +23,12 @@ export function number(text: string): number {
   return Number(text);
 }
 
+export function count(text: string): number {
+  if (!Number.isSafeInteger(Number(text)) || Number(text) < 1)
+    throw new InvalidArgumentError('Give a whole number above 0, such as 50.');
+  return Number(text);
+}
+
 export function names(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);
 }
@@ -87,14 +93,14 @@ export function commandLine(command: string, options: ClientOptions & { out?: st
 export function withBudget(command: Command): Command {
   return command
     .optionsGroup('Budget:')
-    .option('--candidates <count>', 'attempts, repairs too', number)
-    .option('--calls <count>', 'requests to models', number)
-    .option('--evaluations <count>', 'scorings on the train split', number)
-    .option('--tokens <count>', 'tokens in and out', number)
+    .option('--candidates <count>', 'attempts, repairs too', count)
+    .option('--calls <count>', 'requests to models', count)
+    .option('--evaluations <count>', 'scorings on the train split', count)
+    .option('--tokens <count>', 'tokens in and out', count)
     .option('--usd <dollars>', 'needs models with prices', number)
     .option('--seconds <seconds>', 'time spent running', number)
     .option('--target-score <score>', 'end once the best is this good', number)
-    .option('--patience <count>', 'end after this many candidates without a new best', number)
+    .option('--patience <count>', 'end after this many candidates without a new best', count)
     .optionsGroup('Options:');
 }
 

@@ -1,11 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Client } from '../api/client.ts';
-import type { Budget, ModelSummary, Page, ProblemDetail } from '../api/types.ts';
+import type { Budget, ModelSummary, Page, ProblemDetail, ProblemSummary } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
 import { ARCHIVE_NAME, zip } from '../problems/archive.ts';
 import { readFolder } from '../problems/folder.ts';
 import { HARD_LIMITS } from '../search/request.ts';
+import { suggest } from '../validate.ts';
+import { unlessAbsent } from './connect.ts';
 import { remarks, say } from './output.ts';
 
 /** The budget where neither the command nor the problem gives one. */
@@ -25,10 +27,18 @@ export async function packed(argument: string): Promise<{ archive: Uint8Array; n
   return undefined;
 }
 
+async function named(client: Client, name: string): Promise<ProblemDetail> {
+  const problem = await unlessAbsent(client.problem(name));
+  if (problem) return problem;
+  const known = readdirSync('.').filter((folder) => existsSync(`${folder}/problem.yaml`));
+  for await (const other of client.all<ProblemSummary>('/problems')) known.push(other.name);
+  throw new Refusal(`There is no folder or problem "${name}". ${suggest(name, [...new Set(known)])}`);
+}
+
 /** Submits a folder, or finds a problem by its name. */
 export async function problemAt(client: Client, argument: string): Promise<ProblemDetail> {
   const folder = await packed(argument);
-  if (!folder) return client.problem(argument);
+  if (!folder) return named(client, argument);
   say(`Checking ${argument}`);
   const submitted = await client.submit(folder.archive, folder.name);
   remarks(submitted).forEach((remark) => say(remark));

@@ -5,7 +5,7 @@ import { ApiError } from '../api/client.ts';
 import type { Comparison, Search } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
 import { HARD_LIMITS } from '../search/request.ts';
-import { dollars, say, scoreText } from './output.ts';
+import { dollars, scoreText } from './output.ts';
 
 const POLL_MS = 250;
 /** A server that restarts resumes its searches, so it is given this long to come back. */
@@ -70,6 +70,5 @@ export async function watch<Thing>(
     }
   } finally {
     bar.stop();
-    if (!process.stderr.isTTY) say('');
   }
 }

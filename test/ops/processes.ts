@@ -10,9 +10,9 @@ import { httpTo, until } from '../support/service.ts';
 const COMMAND = fileURLToPath(new URL('../../server/cli/ramify.ts', import.meta.url));
 const launched = [];
 
-export function launch(args, environment = {}) {
+export function launch(args, environment = {}, cwd = tmpdir()) {
   const child = spawn(process.execPath, [...loaderFlags, COMMAND, ...args], {
-    cwd: tmpdir(),
+    cwd,
     env: { PORT: '0', RAMIFY_THREADS: '1', ...environment },
     stdio: ['ignore', 'pipe', 'pipe'],
   });

@@ -1,17 +1,18 @@
 import type { Checked } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { clientCommand, type ClientOptions } from '../options.ts';
-import { remarks, report, scoreText, table } from '../output.ts';
-import { packed } from '../problem.ts';
+import { remarks, report, scoreText, table, type Line } from '../output.ts';
+import { packed, problemAt } from '../problem.ts';
 
-function findingsOf({ name, check }: Checked): string[] {
+function findingsOf({ name, check }: Checked): Line[] {
   if (!check) return [`${name} is well formed. Its evaluator is external, so nothing was scored.`];
   const noise = check.noisy
-    ? `It is noisy (spread ${Number(check.spread.toPrecision(2))}), so champions are measured again.`
+    ? ` It is noisy (spread ${Number(check.spread.toPrecision(2))}), so champions are measured again.`
     : '';
   return [
     `${name}: the seed scores ${scoreText(check.seedScore)} in ${Math.round(check.milliseconds)} ms.`,
-    `The score ${check.repeatable ? 'repeats' : 'does not repeat'}. ${noise}`,
+    `The score ${check.repeatable ? 'repeats' : 'does not repeat'}.${noise}`,
+    check.probes.length > 0 && 'With its answers distorted, the seed gets:',
     ...table(
       check.probes.map((probe) => ['', probe.name, probe.status, probe.score === null ? '' : scoreText(probe.score)]),
     ),
@@ -26,7 +27,7 @@ export const check = clientCommand('check')
     await withServer(options, async (client) => {
       const checked = await (folder
         ? client.check(folder.archive, folder.name)
-        : client.json<Checked>('POST', `/problems/${encodeURIComponent(argument)}/check`));
+        : client.json<Checked>('POST', `/problems/${(await problemAt(client, argument)).name}/check`));
       const hasWarnings = checked.check?.findings.some(({ level }) => level === 'warning');
       report(options, checked, [...findingsOf(checked), ...remarks(checked), !hasWarnings && 'No warnings.']);
       if (hasWarnings) process.exitCode = 1;

@@ -1,7 +1,7 @@
 import type { Budget } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { followComparison } from '../follow.ts';
-import { budgetOf, clientCommand, names, number, withBudget, type ClientOptions } from '../options.ts';
+import { budgetOf, clientCommand, count, names, withBudget, type ClientOptions } from '../options.ts';
 import { bounded, problemAt } from '../problem.ts';
 
 type Options = ClientOptions &
@@ -11,9 +11,9 @@ export const compare = withBudget(clientCommand('compare'))
   .description('Run strategies over several seeds, each search with the whole budget, against best-of-n')
   .argument('<problem>', 'a folder, an archive, or the name of a problem')
   .option('--strategies <names>', 'with commas between them', names, ['default'])
-  .option('--seeds <count>', 'searches for each strategy; 3 by default', number)
+  .option('--seeds <count>', 'searches for each strategy; 3 by default', count)
   .option('--models <names>', 'all configured ones by default', names)
-  .option('--concurrency <count>', 'model calls in flight, for each search', number)
+  .option('--concurrency <count>', 'model calls in flight, for each search', count)
   .action((argument: string, options: Options) =>
     withServer(options, async (client) => {
       const problem = await problemAt(client, argument);

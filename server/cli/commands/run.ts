@@ -1,7 +1,7 @@
 import type { Budget, Preview, SearchRequest } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { followSearch, type FollowOptions } from '../follow.ts';
-import { budgetOf, clientCommand, jsonObject, names, number, OUT, withBudget } from '../options.ts';
+import { budgetOf, clientCommand, count, jsonObject, names, number, OUT, withBudget } from '../options.ts';
 import { dollars, report, say } from '../output.ts';
 import { bounded, problemAt } from '../problem.ts';
 
@@ -28,7 +28,7 @@ export const run = withBudget(clientCommand('run'))
   .option('--strategy <name>', 'see docs/strategies.md')
   .option('--settings <json>', "laid over the strategy's settings", jsonObject)
   .option('--models <names>', 'all configured ones by default', names)
-  .option('--concurrency <count>', 'model calls in flight', number)
+  .option('--concurrency <count>', 'model calls in flight', count)
   .option('--seed <number>', "fixes the search's random choices", number)
   .option('--from <names>', "also start from these programs of the problem's seeds/ folder", names)
   .option('--label <text>', 'a name for the search')
