@@ -26,6 +26,17 @@ function watchForPictures() {
   });
 }
 
+/** Gives a reader of the processor time that the page's thread has used since. A busy machine hardly changes it. */
+async function startCpuClock(page: Page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  return async () => {
+    const { metrics } = await session.send('Performance.getMetrics');
+    await session.detach();
+    return 1000 * metrics.find(({ name }) => name === 'TaskDuration')!.value;
+  };
+}
+
 /** The gaps between the page's frames while some work goes on, in milliseconds. */
 async function framesDuring(page: Page, work: () => Promise<unknown>) {
   await page.evaluate(() => {
@@ -33,7 +44,9 @@ async function framesDuring(page: Page, work: () => Promise<unknown>) {
     const note = (time) => times === globalThis.frameTimes && times.push(time) && requestAnimationFrame(note);
     requestAnimationFrame(note);
   });
+  const cpuUsed = await startCpuClock(page);
   await work();
+  const cpu = Math.round(await cpuUsed());
   const times: number[] = await page.evaluate(() => globalThis.frameTimes);
   const gaps = times
     .slice(1)
@@ -42,7 +55,7 @@ async function framesDuring(page: Page, work: () => Promise<unknown>) {
   const [typical, p95, longest] = [0.5, 0.95, 1].map((share) =>
     Math.round(gaps[Math.floor(share * (gaps.length - 1))]!),
   );
-  return { median: typical, p95, longest };
+  return { median: typical, p95, longest, frames: gaps.length, cpu };
 }
 
 async function pan(page: Page) {
@@ -75,10 +88,12 @@ export async function benchBrowser({ candidates = 50_000, loads = 5, arrivals = 
     const bodies: Promise<Buffer>[] = [];
     page.on('response', (response) => response.url().includes('/api/') || bodies.push(response.body()));
     await page.addInitScript(watchForPictures);
+    const cpuUsed = await startCpuClock(page);
     await page.goto(`/searches/${id}`);
     const drawnAt: number = await page.evaluate(() => globalThis.drawnAt);
+    const cpu = await cpuUsed();
     const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
-    return { page, complaints, close, drawnAt, bytes };
+    return { page, complaints, close, drawnAt, cpu, bytes };
   };
 
   try {
@@ -89,7 +104,7 @@ export async function benchBrowser({ candidates = 50_000, loads = 5, arrivals = 
       times.push(drawnAt);
       await close();
     }
-    const { page, complaints, drawnAt, bytes } = await open(id);
+    const { page, complaints, drawnAt, cpu, bytes } = await open(id);
     const framesWhilePanning = await pan(page);
     const framesAt100PerSecond = await framesDuring(page, () => flood(add, arrivals, 100));
     await page
@@ -100,6 +115,7 @@ export async function benchBrowser({ candidates = 50_000, loads = 5, arrivals = 
       candidates,
       firstLoadKilobytesGzipped: Math.round(bytes / 1000),
       millisecondsToChartAndTree: Math.round(median([...times, drawnAt])),
+      cpuToChartAndTree: Math.round(cpu),
       framesWhilePanning,
       framesAt100PerSecond,
     };
