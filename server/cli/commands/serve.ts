@@ -1,4 +1,4 @@
-import { aborted } from 'node:util';
+import { once } from 'node:events';
 import { readConfig, readEnvironment } from '../../config.ts';
 import { createLog } from '../../log.ts';
 import type { Service } from '../../main.ts';
@@ -34,7 +34,7 @@ async function attend(service: Service, interrupt: AbortSignal): Promise<void> {
   problems
     .scoreSeeds(closing)
     .catch((error: unknown) => closing.aborted || log.warn({ err: error }, 'A seed could not be scored'));
-  await Promise.race([aborted(interrupt, service), aborted(deposed, service)]);
+  await Promise.race([interrupt, deposed].map((signal) => signal.aborted || once(signal, 'abort')));
   if (deposed.aborted) log.error('Another server has taken the database over, so this one has stopped writing.');
 }
 
