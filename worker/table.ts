@@ -19,6 +19,8 @@ const MISSING = /^(n\/?a|#n\/a|nan|null|-)?$/i;
 const TOTAL = /^((grand )?totals?|sum|average|mean):?$/i;
 const FORMULA_ERROR = /^#[A-Z/0]+[!?]$/;
 
+const CURRENCY = /(?<=^[-+\u2212(]?)\p{Sc}\s?|\s?\p{Sc}$/u;
+
 const NUMBER: Record<Mark, RegExp> = {
   '.': /^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i,
   ',': /^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,\d+)?|,\d+)(?:e[+-]?\d+)?$/i,
@@ -169,12 +171,21 @@ function refuseStrays(body: Line[], numeric: number[], path: string): void {
   }
 }
 
+/** Makes plain numbers of a column of prices, unless it mixes currencies. */
+function dropCurrency(body: Line[], column: number): void {
+  const signs = new Set(body.flatMap(({ cells }) => CURRENCY.exec(cells[column] ?? '')?.[0].trim() ?? []));
+  if (signs.size !== 1) return;
+  const bare = body.map((line) => ({ ...line, cells: [(line.cells[column] ?? '').replace(CURRENCY, '')] }));
+  if (holdsNumbers(bare, 0)) body.forEach(({ cells }, row) => (cells[column] = bare[row]?.cells[0] ?? ''));
+}
+
 function rowsOf(lines: Line[], delimiter: string, path: string): Row[] {
   const header = headerOf(lines, path);
   if (!header) return [];
   const body = lines.filter((line) => line.number > header.number && !isDecoration(line, header));
   if (body[0] && holdsUnits(body[0]) && body[1]?.cells.some(isNumber)) body.shift();
   const columns = [...columnsOf(header, body, path)].map(([index, name]) => {
+    dropCurrency(body, index);
     const cells = holdsNumbers(body, index) ? body.map(({ cells }) => cells[index] ?? '') : [];
     return { index, name, cells, isNumeric: cells.length > 0, mark: markOf(cells) };
   });

@@ -16,6 +16,7 @@ describe('readTable', () => {
     ['titles', 'Losses, by city\n\nExported: today,,\ncity,size,loss\nBern,1200,0.5\nOslo,7,3.125-'],
     ['empty rows and columns', ',,,,\n,city,size,,loss,\n\n,Bern,1200,,0.5,\n,,,,\n,Oslo,7,,-3.125,\n\n'],
     ['padding', ' city , size , loss \n "Bern" , 1200 , 0.5\n Oslo ,    7 , -3.125 '],
+    ['prices', 'city,size,loss\nBern,"$1,200",0.5 €\nOslo,$ 7,-3.125€'],
     ['row labels', ',city,size,loss\n0,Bern,1200,0.5\n1,Oslo,7,-3.125'],
     ['units, and the header again', 'city,size,loss\n,[m],[-]\nBern,1200,0.5\ncity,size,loss\nOslo,7,-3.125'],
     ['a code fence and full-width digits', '```csv\ncity,size,loss\nBern,１２００,0.5\nOslo,7,-3.125\n```'],
@@ -28,6 +29,13 @@ describe('readTable', () => {
 
   it.each([
     ['', []],
+    [
+      'price,n\n$5,1\n€6,2',
+      [
+        { price: '$5', n: 1 },
+        { price: '€6', n: 2 },
+      ],
+    ],
     ['x,y\n', []],
     ['in,out\n[],[]', [{ in: '[]', out: '[]' }]],
     ['code\n"a\n```\nb"', [{ code: 'a\n```\nb' }]],
