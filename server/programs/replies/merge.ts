@@ -33,6 +33,15 @@ export function withoutExamples(given: Statement[], old: Statement[]): Statement
   ];
 }
 
+/** Drops a function that is quoted as it was and then defined anew, since a module cannot hold both. */
+export function withoutQuotes(given: Statement[], old: Statement[]): Statement[] {
+  const bare = ({ code }: Statement): string => code.replace(/^export /, '');
+  const isFunction = (one: Statement): boolean => bare(one).startsWith('function ') && one.code.endsWith('}');
+  const quotes = new Set(old.filter(isFunction).map(bare));
+  const renewed = namesIn(given.filter((one) => isFunction(one) && !quotes.has(bare(one))));
+  return given.filter((one) => !(quotes.has(bare(one)) && definesAny(one, renewed)));
+}
+
 export interface Surroundings {
   /** What the block held before. */
   old: Statement[];

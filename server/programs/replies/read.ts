@@ -8,11 +8,11 @@ import { outline } from './outline.ts';
 import { onlyPath } from './paths.ts';
 import { stripReasoning } from './reasoning.ts';
 import { applyRewrite } from './rewrite.ts';
-import { EDIT_FORM, scan } from './scan.ts';
+import { scan } from './scan.ts';
 import type { Scope } from './splice.ts';
-import { quote, Unusable } from './unusable.ts';
+import { CAUSES, quote, Unusable } from './unusable.ts';
 
-/** The first line of `unusable` is one of a few fixed causes; the rest says what to send instead. */
+/** The first line of `unusable` is one of a few fixed causes; any others say what to send instead. */
 export type Reading =
   | ({ form: 'edit' | 'rewrite'; idea: string | null } & ({ program: Program } | { unusable: string }))
   | { form: 'none'; idea: null; unusable: string };
@@ -48,9 +48,9 @@ export function readReply(text: string, parent: Program, options: ReadOptions = 
   }
 }
 
+/** The message names no form: the repair turn asks for one, and a small model given two copies them out. */
 function none(cause: 'empty' | 'onlyReasoning' | 'noCode' | 'tooLong'): Reading {
-  const { message } = new Unusable(cause, 'Send the new program in a code fence, or edits in this form:', EDIT_FORM);
-  return { form: 'none', idea: null, unusable: message };
+  return { form: 'none', idea: null, unusable: CAUSES[cause] };
 }
 
 /** A reply without a fence counts only if all of it is code. */

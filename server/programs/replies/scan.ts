@@ -28,8 +28,6 @@ const DIVIDER = /^\s*={5,9}\s*$/;
 const CLOSER = /^\s*>{5,9} ?(?:REPLACE\b.{0,3})?\s*$/i;
 const FENCE = /^\s*(`{3,}(?!`)|~{3,}(?!~))([^`]*)$/;
 
-export const EDIT_FORM = '<<<<<<< SEARCH\n(lines of the program)\n=======\n(what replaces them)\n>>>>>>> REPLACE';
-
 export const isFenceLine = (line: string): boolean => FENCE.test(line);
 
 /** Sorts the lines of a reply into edits, fenced code and prose. */
@@ -139,5 +137,5 @@ function cutOff(): Unusable {
 }
 
 function malformed(number: number): Unusable {
-  return new Unusable('malformed', `Block ${number} lacks one of its three marker lines. The form is:`, EDIT_FORM);
+  return new Unusable('malformed', `Block ${number} lacks one of its three marker lines.`);
 }

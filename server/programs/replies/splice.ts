@@ -3,7 +3,7 @@ import { codeTokens, endOf } from '../lexer.ts';
 import { languageOf } from '../program.ts';
 import { isBlank, marginOf, shift, withoutMarkers } from './lines.ts';
 import { runsOf } from './match.ts';
-import { completed, withoutExamples } from './merge.ts';
+import { completed, withoutExamples, withoutQuotes } from './merge.ts';
 import { definesAny, namesIn, outline, type Statement, textOf } from './outline.ts';
 import { Unusable } from './unusable.ts';
 
@@ -196,7 +196,8 @@ function bodyOf(
     !isBlank(lead) && lead.split('\n').every((line) => isBlank(line) || (frozenLines.has(line) && !ownLines.has(line)));
   const known = namesIn(block.old);
   const isNew = ({ names }: Statement): boolean => names.every((name) => !known.has(name));
-  const statements = completed(given, { old: block.old, frame: [...frame, ...others], spare: spare.filter(isNew) });
+  const surroundings = { old: block.old, frame: [...frame, ...others], spare: spare.filter(isNew) };
+  const statements = completed(withoutQuotes(given, block.old), surroundings);
   return textOf(
     statements.map((one) => ({
       ...one,
