@@ -145,8 +145,10 @@ export function readProblem(raw: Files, options: { name?: string } = {}): Proble
   const { folder: whole, manifest } = withManifest(given.folder, options.name || posix.basename(given.wrapper), notes);
   const seed = seedOf(whole, manifest);
   const leftovers = leftoversIn(whole, manifest, seed);
-  if (leftovers.length > 0)
-    notes.push(`Left out, as nothing refers to them: ${listed(leftovers)}. A program to start from belongs in seeds/.`);
+  const seeds = new Set([...whole].flatMap(([path, content]) => (path.startsWith('seeds/') ? [content] : [])));
+  const lost = leftovers.filter((path) => !seeds.has(whole.get(path) ?? ''));
+  if (lost.length > 0)
+    notes.push(`Left out, as nothing refers to them: ${listed(lost)}. A program to start from belongs in seeds/.`);
   const folder = new Map([...whole].filter(([path]) => !leftovers.includes(path)));
   const files = Object.fromEntries(folder);
   const hash = hashOfFiles(files);

@@ -34,5 +34,7 @@ test.each([
 
 test('the signatures of an overloaded function are not taken for a quotation of it', () => {
   const overloaded = (body) => `export function twice(x: number): number;\nexport function twice(x) {\n  ${body}\n}\n`;
-  expect(outcome(fence(overloaded('return 2 * x;')), program(overloaded('return x;')))).toBe(overloaded('return 2 * x;'));
+  expect(outcome(fence(overloaded('return 2 * x;')), program(overloaded('return x;')))).toBe(
+    overloaded('return 2 * x;'),
+  );
 });

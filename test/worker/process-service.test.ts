@@ -154,6 +154,7 @@ describe.skipIf(lacksSandbox())('through the service', () => {
     const { name, seedScore, notes } = await submit(OPENEVOLVE);
     expect(seedScore).toBe(-5);
     expect(notes).toContain('Mapped max_iterations to search.candidates.');
+    expect(notes.filter((note) => note.includes('best_program.py'))).toEqual([expect.stringContaining('further seed')]);
     expect((await service.get(`/problems/${name}`)).body.tamperProof).toBe(false);
     const scripted = ['1 / 0', '-4'].map((value) => `\`\`\`python\ndef value():\n    return ${value}\n\`\`\``);
     const { search, candidates } = await searchWith(name, scripted, { seeds: [{ name: 'earlier-best' }] });
