@@ -27,7 +27,7 @@
           <SearchTable searches={items} />
           <More list={searches} />
         {:else}
-          <Empty title={status === 'all' ? 'No searches yet' : `No search is ${status}`}>
+          <Empty title={status === 'all' ? 'No searches yet' : `No ${status} search`}>
             <a href="/">Pick a problem</a> to start one.
           </Empty>
         {/if}

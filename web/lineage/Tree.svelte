@@ -49,7 +49,6 @@
       [view, hovered] = [transform, undefined];
       onzoom(transform.k > 1);
     });
-  const scaleBy = (factor: number): void => zoomer.scaleBy(selectElement(canvas), factor);
   const fit = (): void => zoomer.transform(selectElement(canvas), zoomIdentity);
 
   $effect(() => {
@@ -77,6 +76,12 @@
     void openNumber;
     untrack(() => scene.open && reveal(scene.open));
   });
+
+  /** About the open candidate, so that it stays in sight. */
+  function scaleBy(factor: number): void {
+    const { x, y } = lensOf(view, 1);
+    zoomer.scaleBy(selectElement(canvas), factor, scene.open && [x(scene.open), y(scene.open)]);
+  }
 
   function reveal(branch: Branch): void {
     const [{ x, y }, whole] = [lensOf(view, 1), lensOf(zoomIdentity, 1)];

@@ -78,7 +78,7 @@
     const { ramp, champion, surface, ink, muted } = theme.palette;
     const { left, top } = placer(frame);
     clip(frame);
-    if (!whole) drawStrip(frame);
+    if (scored.some((node) => top(node) !== frame.y(node.score))) drawStrip(frame);
 
     const shade = shader(nodes, direction, ramp.length, graph.at(0)?.score);
     const dots = new Dots(scored.length, theme.palette);

@@ -103,6 +103,13 @@
     max-width: none;
   }
 
+  /* Opening a candidate may leave room for one column only. The tree that was clicked has to stay where it is. */
+  @container (width < 900px) {
+    .split > :global([aria-label='Outcomes']) {
+      order: 1;
+    }
+  }
+
   @media (width >= 1000px) {
     .beside {
       margin-right: var(--pane);

@@ -15,6 +15,8 @@
   }
 </script>
 
+<svelte:window onresize={position} />
+
 <span bind:this={anchor}><IconButton icon="more" {label} class="button" popovertarget={id} /></span>
 <div
   bind:this={menu}
