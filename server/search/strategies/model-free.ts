@@ -3,8 +3,9 @@ import type { Strategy } from '../settings.ts';
 export const modelFree: Strategy = {
   description: 'Changes to the syntax tree and tuning of constants, on islands. Uses no model, so it costs nothing.',
   settings: {
-    islands: 4,
-    allocation: { kind: 'ring', migrateEvery: 400 },
+    islands: 8,
+    // Migration spreads the first lucky shape everywhere. Resets keep several alive, and found better programs.
+    allocation: { kind: 'ring', resetEvery: 500 },
     selection: { kind: 'ranked', overuse: 0.02 },
     operators: {
       constant: { weight: 3 },
