@@ -10,14 +10,13 @@
   }
 
   const { path, text, original, onchange, label, height, maxHeight, fault = null }: Props = $props();
-  let parent: HTMLElement;
   let mark = $state<(fault: Props['fault']) => void>();
   let unavailable = $state(false);
 
   // While the user types, the editor holds the text. Only another file makes a new editor.
   const shown = $derived(JSON.stringify([path, original, onchange ? null : text]));
 
-  $effect(() => {
+  function editor(parent: HTMLElement): () => void {
     void shown;
     const options = untrack(() => ({ path, text, original, onchange, label: label ?? path }));
     let gone = false;
@@ -36,12 +35,12 @@
       mark = undefined;
       destroy();
     };
-  });
+  }
 
   $effect(() => mark?.(fault));
 </script>
 
-<div class="code" bind:this={parent} style:height style:max-height={maxHeight}>
+<div class="code" {@attach editor} style:height style:max-height={maxHeight}>
   {#if unavailable && !mark}
     <p class="bad small">The editor did not load. Reload the page to get it.</p>
     <pre>{text}</pre>

@@ -1,3 +1,4 @@
+/* eslint-disable svelte/prefer-svelte-reactivity -- A folder is replaced whole, never changed in place. */
 import { send, withQuery } from '../lib/api.ts';
 import { Kept } from '../lib/kept.svelte.ts';
 import { problemPath } from '../lib/links.ts';
