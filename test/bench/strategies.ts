@@ -15,14 +15,17 @@ import { searchInMemory } from '../strategies/in-memory.ts';
 import { startScorer } from '../support/scoring.ts';
 import { simulatedModel } from '../support/simulated-model.ts';
 
-/** `default` was tuned on heilbronn-11, autocorrelation-1 and fit-formula, with seeds from 101. Keep the two sets apart. */
-const REPORTED = ['bin-packing', 'circle-packing-26', 'erdos-overlap', 'autocorrelation-2'];
+/** `default` was checked against its variants on heilbronn-11 and autocorrelation-1, with seeds from 101. */
+const REPORTED = ['circle-packing-26', 'erdos-overlap', 'autocorrelation-2', 'bin-packing'];
+/** Fewer instances than the problem's own, to save time. */
+const PARAMS = { 'bin-packing': { lengths: [120, 250, 500] } };
 /** Random edits make endless loops, and the seeds need a few milliseconds. */
 const LIMITS = { seconds: 2, memoryMb: 64 };
+const WITH_MODEL = Object.keys(strategies).filter((name) => name !== CONTROL && name !== 'model-free');
 
 const options = new Command()
   .option('--problems <names...>', 'Built-in problems', REPORTED)
-  .option('--strategies <names...>', 'The first is the control', [...new Set([CONTROL, ...Object.keys(strategies)])])
+  .option('--strategies <names...>', 'The first is the control', [CONTROL, ...WITH_MODEL])
   .option('--variants <json...>', 'A further row for each, laid over the settings of `default`', [])
   .option('--evaluations <count>', "For each search, the tuner's included", Number, 200)
   .option('--seeds <count>', 'Searches for each cell', Number, 5)
@@ -39,7 +42,8 @@ const entrants = [
 
 async function problemNamed(name: string): Promise<Problem> {
   const files = await builtinFiles(name);
-  const manifest = { ...parse(String(files['problem.yaml'])), limits: LIMITS, heldOut: false };
+  const own = parse(String(files['problem.yaml']));
+  const manifest = { ...own, params: { ...own.params, ...PARAMS[name] }, limits: LIMITS, heldOut: false };
   return readProblem({ ...files, 'problem.yaml': JSON.stringify(manifest) });
 }
 
