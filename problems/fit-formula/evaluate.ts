@@ -49,6 +49,7 @@ export function evaluate(program: Program, context: Context<Program, Params>): V
     feedback: [
       `The error in ${target} is ${brief(fitError)} on ${fitted.length} fitted rows and ${brief(error)} on ${heldOut.length} held-out rows.`,
       ...(table.incomplete > 0 ? [`Rows that lack a number, and were left out: ${table.incomplete}.`] : []),
+      ...(table.textual.length > 0 ? [`Columns of text, which were left out: ${table.textual.join(', ')}.`] : []),
       `Constants: ${constants.map(brief).join(', ') || 'none'}.`,
       'Mean of prediction minus truth on the fitted rows, by each column:',
       ...table.columns.map((column) => `${column}: ${biasBy(column, fitted)}`),

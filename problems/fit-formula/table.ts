@@ -17,6 +17,8 @@ export interface Table {
   heldOut: Point[];
   /** Rows that were left out because a number is missing. */
   incomplete: number;
+  /** Columns that were left out because they hold text. */
+  textual: string[];
 }
 
 const FEWEST_ROWS = 10;
@@ -26,9 +28,8 @@ export function readTable({ data, params: { target, extrapolate }, split }: Cont
   const files = data.list().filter((path) => /\.[ct]sv$/i.test(path));
   if (files.length !== 1) throw new Error(`Put exactly one CSV file in data/. It has: ${files.join(', ') || 'none'}.`);
   const rows = data.csv(files[0]!);
-  const numeric = Object.keys(rows[0] ?? {}).filter(
-    (name) => rows.filter((row) => typeof row[name] === 'number').length > rows.length / 2,
-  );
+  const names = Object.keys(rows[0] ?? {});
+  const numeric = names.filter((name) => rows.filter((row) => typeof row[name] === 'number').length > rows.length / 2);
   const columns = numeric.filter((name) => name !== target);
   const refuse = (param: string, name: string, known: string[]): never => {
     throw new Error(
@@ -61,5 +62,6 @@ export function readTable({ data, params: { target, extrapolate }, split }: Cont
     fitted: ordered.slice(0, from),
     heldOut: ordered.slice(from, to),
     incomplete: rows.length - points.length,
+    textual: names.filter((name) => !numeric.includes(name)),
   };
 }

@@ -138,7 +138,7 @@ describe('fit-formula', async () => {
     const params = { target: 'price', extrapolate: null };
     expect(await mine.seed({ params })).toMatchObject({
       status: 'scored',
-      feedback: expect.stringContaining('left out: 1'),
+      feedback: expect.stringMatching(/left out: 1\.\n.*left out: name\./),
     });
     const line = 'export const guess = () => [1, 1]; export const formula = (x, c) => c[0] + c[1] * x["<area>"];';
     expect((await mine.block(line, { params })).score).toBeLessThan(1e-6);
