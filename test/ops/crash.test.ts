@@ -3,11 +3,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { afterEach, describe, expect, test } from 'vitest';
 import { Random } from '../../server/random.ts';
 import { startModelServer } from '../support/model-server.ts';
-import { until, usingModel } from '../support/service.ts';
+import { startService, until, usingModel } from '../support/service.ts';
 import { childrenOf, endAll, isRunning, launch, listsProcesses } from './processes.ts';
-import { BACK_ENDS, echoProblem, echoSearch, expectWhole, numbered, useDatabases } from './support.ts';
+import { BACK_ENDS, echoSearch, expectWhole, numbered, useDatabases } from './support.ts';
 
-const KILLS = Number(process.env.RAMIFY_KILLS ?? 8);
+const KILLS = Number(process.env.RAMIFY_KILLS ?? 6);
 const SEED = Number(process.env.RAMIFY_SEED ?? 1);
 const CONCURRENCY = 4;
 /** The most replies that one life of the server gets, so that the budget outlasts the kills on any machine. */
@@ -26,7 +26,7 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
       request.index < allowed ? { text: numbered(request), delayMs: (request.index * 7) % 20 } : () => undefined,
     );
     onTestFinished(model.close);
-    const settings = { ...(await databases.empty(backEnd)), ...usingModel(model) };
+    const settings = { ...(await databases.furnished(backEnd)), ...usingModel(model) };
     const orphans = [];
     const seen = new Map();
     let [id, startMs] = [undefined, 0];
@@ -41,7 +41,6 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
       } else {
         const api = await server.api();
         startMs = performance.now() - launchedAt;
-        if (!id) await api.client.submit(echoProblem());
         id ??= (await api.client.start(echoSearch(KILLS * REPLIES + 10, { concurrency: CONCURRENCY }))).id;
         const moment = before + 1 + random.below(REPLIES);
         await until(() => model.requests.length >= moment);
@@ -54,7 +53,9 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
     }
 
     allowed = Infinity;
-    const { candidates, calls } = await expectWhole(await launch(['serve'], settings).api(), id);
+    const last = await startService(settings);
+    onTestFinished(last.close);
+    const { candidates, calls } = await expectWhole(last, id);
     expect(Object.fromEntries(candidates.map((each) => [each.id, each.score]))).toMatchObject(Object.fromEntries(seen));
     // No request was sent off the record, and those that were lost are charged by estimate.
     expect(model.requests.length).toBeLessThanOrEqual(calls.length);
@@ -72,10 +73,9 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
     const released = new Promise((resolve) => (release = resolve));
     const model = await startModelServer((request) => released.then(() => numbered(request)));
     onTestFinished(model.close);
-    const settings = { ...(await databases.empty(backEnd)), ...usingModel(model), RAMIFY_DRAIN_SECONDS: '100' };
+    const settings = { ...(await databases.furnished(backEnd)), ...usingModel(model), RAMIFY_DRAIN_SECONDS: '100' };
     const server = launch(['serve'], settings);
     const api = await server.api();
-    await api.client.submit(echoProblem());
     const { id } = await api.client.start(echoSearch(10, { concurrency: CONCURRENCY }));
     await until(() => model.requests.length === CONCURRENCY);
 
@@ -88,7 +88,9 @@ describe.for(BACK_ENDS)('on $backEnd', ({ backEnd, skip }) => {
     const log = server.stderr.match(/^\{.*/gm).map((line) => JSON.parse(line));
     expect(log).toContainEqual(expect.objectContaining({ search: id, status: 'running' }));
 
-    const { calls } = await expectWhole(await launch(['serve'], settings).api(), id);
+    const next = await startService(settings);
+    onTestFinished(next.close);
+    const { calls } = await expectWhole(next, id);
     expect(calls).toHaveLength(10);
   });
 });

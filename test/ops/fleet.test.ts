@@ -26,7 +26,7 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
   }) => {
     const model = await pacedModel();
     onTestFinished(model.close);
-    const database = await databases.empty('postgres');
+    const database = await databases.furnished('postgres');
     const settings = { ...database, ...usingModel(model), RAMIFY_THREADS: '0' };
     const server = launch(['serve'], settings);
     const api = await server.api();
@@ -45,7 +45,6 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
     });
     expect((await second.get('/live')).status).toBe(204);
 
-    await api.client.submit(echoProblem());
     const { id } = await api.client.start(echoSearch(120, { concurrency: 8 }));
     const scored = async (at) => (await at.client.search(id)).counts.scored - 1;
     model.allow(30);
@@ -91,11 +90,10 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
   test('a server that has lost the lock stops writing, and waits as a standby', async ({ onTestFinished }) => {
     const model = await pacedModel();
     onTestFinished(model.close);
-    const settings = { ...(await databases.empty('postgres')), ...usingModel(model) };
+    const settings = { ...(await databases.furnished('postgres')), ...usingModel(model) };
     const first = launch(['serve'], settings);
     const api = await first.api();
     const second = launch(['serve'], settings);
-    await api.client.submit(echoProblem());
     const { id } = await api.client.start(echoSearch(20));
     await second.says(/waits as a standby/);
     await until(() => model.requests.length === 4);
@@ -113,6 +111,16 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
     await first.says(/has stopped writing[^]*waits as a standby/);
     expect(await expectWhole(heir, id)).toEqual(history);
     expect(await first.end()).toBe(0);
+
+    // The heir is ended in an outage, with a write that it cannot make.
+    await heir.client.guide(id, 'Stored.');
+    await databases.postgres.stop();
+    onTestFinished(databases.postgres.start);
+    const guiding = heir.client.guide(id, 'Never stored.').catch(() => {});
+    await second.says(/"level":50.*database cannot be used/);
+    expect(await second.end()).toBe(1);
+    expect(second.stderr).toContain('ended while the database was away');
+    await guiding;
   });
 });
 

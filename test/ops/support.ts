@@ -4,7 +4,7 @@ import { sum } from '../../worker/statistics.ts';
 import { programWith, rewriteTo } from '../search/support.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { lacksPostgres, startPostgres } from '../support/postgres.ts';
-import { dataFolder, until } from '../support/service.ts';
+import { dataFolder, startService, until } from '../support/service.ts';
 
 export const noPostgres = lacksPostgres();
 export const BACK_ENDS = [
@@ -21,6 +21,15 @@ export function useDatabases({ postgres = !noPostgres } = {}) {
       if (backEnd === 'postgres') return { DATABASE_URL: await databases.postgres.database() };
       folders.push(await dataFolder());
       return { RAMIFY_DATA: folders.at(-1) };
+    },
+    /** With `echoProblem`, and with scores for the gallery's seeds, which `ramify serve` would spend its cores on. */
+    async furnished(backEnd) {
+      const settings = await databases.empty(backEnd);
+      const api = await startService(settings);
+      await api.client.submit(echoProblem());
+      await api.inside.store.database.sql`update problems set seed_score = 0 where builtin`;
+      await api.close();
+      return settings;
     },
   };
   beforeAll(async () => {

@@ -55,5 +55,9 @@ export const serve = serverCommand('serve')
       } finally {
         await service?.close();
       }
+      if (service?.store.journal.outage && !service.deposed.aborted) {
+        log.error('The server has ended while the database was away. Replies that arrived since then are lost.');
+        process.exitCode = 1;
+      }
     }
   });
