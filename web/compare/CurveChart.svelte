@@ -1,5 +1,6 @@
 <script lang="ts">
   import { spanOf } from '../charts/axes.ts';
+  import AxisChoice from '../charts/AxisChoice.svelte';
   import Key from '../charts/Key.svelte';
   import { clip, stairs, stroke, trace } from '../charts/lines.ts';
   import Plot, { type Frame } from '../charts/Plot.svelte';
@@ -8,7 +9,6 @@
   import type { ScoreFormat } from '../lib/scores.ts';
   import type { Curves, Direction } from '../lib/types.ts';
   import Better from '../ui/Better.svelte';
-  import Choices from '../ui/Choices.svelte';
   import Empty from '../ui/Empty.svelte';
   import Panel from '../ui/Panel.svelte';
 
@@ -52,13 +52,7 @@
 
 <Panel title="Best so far" note={banded ? 'Bands are 95% intervals over the seeds' : ''}>
   {#snippet tools()}
-    <Choices
-      label="Plot against"
-      choices={axes}
-      value={axis}
-      name={(x) => MEASURES[x].label}
-      onchange={(x) => route.set({ x })}
-    />
+    <AxisChoice {axes} {axis} />
   {/snippet}
   {#if points.length === 0}
     <Empty title="No score yet">The curves grow as the searches run.</Empty>

@@ -1,17 +1,16 @@
 <script lang="ts">
   import { spanOf } from '../charts/axes.ts';
+  import AxisChoice from '../charts/AxisChoice.svelte';
   import { Dots, mark, nearest } from '../charts/dots.ts';
   import Key from '../charts/Key.svelte';
   import { clip, stairs, stroke, trace } from '../charts/lines.ts';
   import Plot, { type Frame, type Pointer } from '../charts/Plot.svelte';
   import { ranked, shader } from '../charts/shades.ts';
-  import { MEASURES } from '../lib/budget.ts';
   import { plural } from '../lib/format.ts';
   import { route } from '../lib/route.svelte.ts';
   import type { PublishedFigure, ScoreFormat } from '../lib/scores.ts';
   import { theme } from '../lib/theme.svelte.ts';
   import type { Direction } from '../lib/types.ts';
-  import Choices from '../ui/Choices.svelte';
   import Empty from '../ui/Empty.svelte';
   import Panel from '../ui/Panel.svelte';
   import type { LiveGraph, Node } from './graph.svelte.ts';
@@ -117,13 +116,7 @@
 
 <Panel title="Scores" note="Drag across to zoom">
   {#snippet tools()}
-    <Choices
-      label="Plot against"
-      choices={axes}
-      value={axis}
-      name={(x) => MEASURES[x].label}
-      onchange={(x) => route.set({ x })}
-    />
+    <AxisChoice {axes} {axis} />
   {/snippet}
   {#if scored.length === 0}
     <Empty title="No score yet">Each scored candidate will be a dot here.</Empty>
