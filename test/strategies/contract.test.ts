@@ -57,14 +57,6 @@ describe.each(names)('%s', (strategy) => {
     expect(row.usage.evaluations).toBe(30);
   });
 
-  test.skipIf(strategy === 'model-free')('counts auxiliary calls against a budget of calls or tokens', async () => {
-    expect((await racing(strategy, { calls: 23 })).calls).toHaveLength(23);
-    const { calls, row } = await racing(strategy, { tokens: 5000 });
-    expect(calls.length).toBeGreaterThan(5);
-    expect(row.usage.tokens).toBe(120 * calls.length);
-    expect(row.usage.tokens).toBeLessThanOrEqual(5000);
-  });
-
   test('has the same islands and selects the same parents when it is made anew from its rows', async () => {
     const search = await racing(strategy, { candidates: 80 });
     const stateOf = ({ world }) =>
@@ -101,5 +93,16 @@ test.each(names.filter((name) => strategies[name].settings.islands > 1))(
     const { children, islands } = await racing(strategy, { candidates: 120 });
     const shares = islands.map(({ index }) => children.filter(({ island }) => island === index).length / 120);
     expect(Math.min(...shares)).toBeGreaterThan(0.3 / islands.length);
+  },
+);
+
+test.each(names.filter((name) => name !== 'model-free'))(
+  '%s counts auxiliary calls against a budget of calls or tokens',
+  async (strategy) => {
+    expect((await racing(strategy, { calls: 23 })).calls).toHaveLength(23);
+    const { calls, row } = await racing(strategy, { tokens: 5000 });
+    expect(calls.length).toBeGreaterThan(5);
+    expect(row.usage.tokens).toBe(120 * calls.length);
+    expect(row.usage.tokens).toBeLessThanOrEqual(5000);
   },
 );

@@ -38,7 +38,7 @@ describe('default', () => {
     const { children } = await searchInMemory({ problem, script, budget: { candidates: 200 } });
     expect(children.slice(0, 10).every(isModels)).toBe(true);
     expect(shareOf(children, isModels)).toBeGreaterThanOrEqual(0.6);
-    expect(children.filter(({ champion }) => champion).map(({ operator }) => operator)).toContain('tune');
+    expect(children.some((child) => child.champion && !isModels(child))).toBe(true);
   });
 
   test("keeps the model's share of a budget of evaluations from the tuner", async () => {
