@@ -49,6 +49,11 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
   },
   {
+    // A seed is offered more than it uses, for its children's sake.
+    files: ['problems/*/seed.ts'],
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { args: 'none' }] },
+  },
+  {
     files: ['web/**'],
     languageOptions: { globals: globals.browser, parserOptions: { parser: ts.parser } },
   },
