@@ -11,9 +11,17 @@ import { median } from '../../worker/statistics.ts';
 import { records } from '../support/outside.ts';
 import { startService } from '../support/service.ts';
 
+const OR_LIBRARY = ['or1', 'or2', 'or3', 'or4'];
+const times = (count: number, length: number): number[] => new Array(count).fill(length);
+
 const FAMILIES = {
-  uniform: { params: {}, sets: ['or1', 'or2', 'or3', 'or4'] },
-  weibull: { params: { distribution: 'weibull', lengths: [5000, 5000], testFactor: 1 }, sets: ['weibull5k'] },
+  example: { params: {}, sets: OR_LIBRARY },
+  // A longer search fits the luck of the example's few instances, so it gets more.
+  uniform: {
+    params: { lengths: [...times(50, 120), ...times(16, 250), ...times(8, 500), ...times(4, 1000)], testFactor: 1 },
+    sets: OR_LIBRARY,
+  },
+  weibull: { params: { distribution: 'weibull', lengths: times(4, 5000), testFactor: 1 }, sets: ['weibull5k'] },
 };
 
 const { values: options } = parseArgs({

@@ -179,6 +179,18 @@ describe('ranked', () => {
     const members = [{ fitness: 5 }, { model: null, ...child }];
     expect(selectionOf('ranked', { supplant: true }, members).parents(2)).toEqual(kept);
   });
+
+  test.each([
+    ['a longer twin is dropped', { signature: 'a', length: 11 }, [0]],
+    ['a shorter twin takes over', { signature: 'a', length: 9 }, [1]],
+    ['other behaviour stays', { signature: 'b', length: 11, fitness: 4 }, [0, 1]],
+  ])('with distinct, %s', (_, second, kept) => {
+    const members = [
+      { fitness: 5, signature: 'a', length: 10 },
+      { fitness: 5, ...second },
+    ];
+    expect(selectionOf('ranked', { distinct: true }, members).parents(2)).toEqual(kept);
+  });
 });
 
 test('epochs shift from exploring to exploiting', () => {

@@ -18,8 +18,10 @@ export const ranked = part({
      * dropped. Then a model is not paid to read or cross copies of one program.
      */
     supplant: z.boolean().default(false),
+    /** Of programs that score alike in every case, only the shortest stays. Dead code then cannot pile up. */
+    distinct: z.boolean().default(false),
   },
-  create({ size, pressure, overuse, inspirations, supplant }, { population }): Selection {
+  create({ size, pressure, overuse, inspirations, supplant, distinct }, { population }): Selection {
     const elite = new Elite(size);
     const weightOf = ({ children }: Scored, index: number): number =>
       (index + 1) ** -pressure / (1 + overuse * children);
@@ -30,6 +32,9 @@ export const ranked = part({
           if ((member.fitness - parent.fitness || parent.length - member.length) <= 0) return;
           elite.remove(parent);
         }
+        const twin = distinct ? elite.members.find(({ signature }) => signature === member.signature) : undefined;
+        if (twin && twin.length < member.length) return;
+        if (twin) elite.remove(twin);
         elite.add(member);
       },
       select(parents, random) {

@@ -6,7 +6,7 @@ export const modelFree: Strategy = {
     islands: 8,
     // Migration spreads the first lucky shape everywhere. Resets keep several alive, and found better programs.
     allocation: { kind: 'ring', resetEvery: 500 },
-    selection: { kind: 'ranked', overuse: 0.02 },
+    selection: { kind: 'ranked', overuse: 0.02, distinct: true },
     operators: {
       constant: { weight: 3 },
       grow: { weight: 3 },
