@@ -5,7 +5,7 @@
 
   type Axis = keyof typeof MEASURES;
 
-  const { axes, axis }: { axes: Axis[]; axis: Axis } = $props();
+  const { axes, axis }: { axes: readonly Axis[]; axis: Axis } = $props();
 </script>
 
 <Choices
