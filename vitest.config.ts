@@ -6,6 +6,7 @@ export default defineConfig({
     // Tests start real processes and databases. These limits catch hangs; they do not measure speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than CI has cores, since tests of crashes and deadlines mostly wait.
+    maxWorkers: 3,
   },
 });

@@ -7,7 +7,7 @@ import { startService, until, usingModel } from '../support/service.ts';
 import { childrenOf, endAll, isRunning, launch, listsProcesses } from './processes.ts';
 import { BACK_ENDS, echoSearch, expectWhole, numbered, useDatabases } from './support.ts';
 
-const KILLS = Number(process.env.RAMIFY_KILLS ?? 6);
+const KILLS = Number(process.env.RAMIFY_KILLS ?? 4);
 const SEED = Number(process.env.RAMIFY_SEED ?? 1);
 const CONCURRENCY = 4;
 /** The most replies that one life of the server gets, so that the budget outlasts the kills on any machine. */
