@@ -70,7 +70,7 @@ export function createApp(services: Services): Hono<Env> {
   const routes = [...ROUTES.flatMap((group) => group(services)), metrics.route];
   app.use(safeHeaders, metrics.observe, sameOrigin(services.config), limitRate(services.config.requestsPerSecond));
   // A long search's graph is megabytes of digits, which the browser waits for.
-  app.use(`${API_ROOT}/searches/:id/graph`, compress());
+  app.get(`${API_ROOT}/searches/:id/graph`, compress());
   for (const { method, path, needs, serve } of routes) {
     const paths = [API_ROOT + path.replace(/\{(\w+)\}/g, ':$1'), ...(AT_THE_ROOT_TOO.includes(path) ? [path] : [])];
     app.on(method, paths, requires(needs, services), serve);

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { ApiError } from '../api/client.ts';
 import { Refusal } from '../errors.ts';
@@ -19,6 +20,9 @@ import { serve } from './commands/serve.ts';
 import { token } from './commands/token.ts';
 import { worker } from './commands/worker.ts';
 import { say } from './output.ts';
+
+// Left alone, V8 lets the heap of a long search grow to four times what is alive in it.
+setFlagsFromString('--heap-growing-percent=40');
 
 const program = new Command('ramify')
   .description('Evolutionary program search with scores that can be believed')

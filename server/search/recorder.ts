@@ -14,7 +14,7 @@ import { isScored, type Candidate, type Scored } from './candidate.ts';
 import { Notes, type Note } from './notes.ts';
 import { Population } from './population.ts';
 
-const CACHED_CHARACTERS = 16_000_000;
+const CACHED_CHARACTERS = 4_000_000;
 const ERROR_CHARACTERS = 4000;
 
 /** A candidate as it is first written down. */

@@ -116,6 +116,7 @@ export async function startEmbedded(
     connect_timeout: 0,
     backoff: () => RESTART_SECONDS,
     ssl: false,
+    host: 'embedded',
     user: 'postgres',
     database: 'postgres',
     onnotice: () => undefined,
