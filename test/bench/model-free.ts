@@ -34,12 +34,14 @@ const { values: options } = parseArgs({
 const { params, sets } = FAMILIES[options.family as keyof typeof FAMILIES];
 
 const service = await startService();
-const { 'problem.yaml': yaml, ...sources } = await builtinFiles('bin-packing');
-const manifest = parse(yaml as string);
+const { 'problem.yaml': yaml, ...sources } = Object.fromEntries(
+  Object.entries(await builtinFiles('bin-packing')).map(([path, bytes]) => [path, Buffer.from(bytes).toString()]),
+);
+const manifest = parse(yaml!);
 
 async function submit(name: string, changes: object, data: Record<string, string> = {}): Promise<void> {
   const files = { ...sources, ...data, 'problem.json': JSON.stringify({ ...manifest, name, ...changes }) };
-  await service.client.submit({ files: files as Record<string, string> });
+  await service.client.submit({ files });
 }
 
 await submit('generated', { params: { ...manifest.params, ...params } });
