@@ -111,3 +111,4 @@ const header = [`On ${availableParallelism()} cores, Node ${process.versions.nod
 for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| ${cells.join(' | ')} |`);
 console.log(`\nA compute-bound program in the sandbox, over plain Node: ${shown(sandbox.sandboxOverNode)}`);
 console.log(`Two evaluation threads over one: ${shown(sandbox.twoThreadsOverOne)}`);
+console.log(`Two processes of plain Node over one: ${shown(sandbox.twoProcessesOverOne)}`);

@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import type { Job, Scorer } from '../../worker/job.ts';
 import { median } from '../../worker/statistics.ts';
 import { jobOf, startScorer } from '../support/scoring.ts';
@@ -10,6 +11,8 @@ export interface SandboxFigures {
   sandboxOverNode: number;
   /** Compute-bound jobs a second on two threads, over the same on one. */
   twoThreadsOverOne: number;
+  /** The same for processes of plain Node, which shows what the machine allows. */
+  twoProcessesOverOne: number;
   /** One at a time, from the call of `score` to its result. */
   millisecondsPerTrivialJob: number;
   /** In the child process. Null where there is no /proc. */
@@ -36,6 +39,9 @@ const WORK = `function work() {
 
 const TIMED = 'const started = Date.now(); work(); const milliseconds = Date.now() - started;';
 const CALLS = 200_000;
+const JOBS_PER_ROUND = 12;
+
+const run = promisify(execFile);
 
 const compute = jobOf({
   program: `export ${WORK}`,
@@ -76,6 +82,18 @@ async function medianOf(times: number, measure: () => Promise<number>): Promise<
   return median(values);
 }
 
+/** Jobs a second with two at a time, over the same with one at a time. */
+function gainFromTwo(job: () => Promise<unknown>): Promise<number> {
+  function round(lanes: number): Promise<number> {
+    let left = JOBS_PER_ROUND;
+    async function lane(): Promise<void> {
+      while (left-- > 0) await job();
+    }
+    return millisecondsOf(() => Promise.all(Array.from({ length: lanes }, lane)));
+  }
+  return medianOf(5, async () => (await round(1)) / (await round(2)));
+}
+
 /** Of the sandbox process that was started last. */
 function childUsage(): { cpuMilliseconds: number; megabytes: number } | null {
   if (process.platform !== 'linux') return null;
@@ -92,8 +110,8 @@ export async function benchSandbox(trivialJobs = 3_000): Promise<SandboxFigures>
   const runTrivial = async (until: number): Promise<void> => {
     while (variant < until) await scoreOf(scorer, trivialJob(variant++));
   };
-  const inNode = (): number =>
-    Number(execFileSync(process.execPath, ['-e', `${WORK} ${TIMED} console.log(String(milliseconds));`]));
+  const inNode = async (): Promise<number> =>
+    Number((await run(process.execPath, ['-e', `${WORK} ${TIMED} console.log(String(milliseconds));`])).stdout);
   const runCompute = (): Promise<number> => scoreOf(scorer, compute);
 
   try {
@@ -102,11 +120,9 @@ export async function benchSandbox(trivialJobs = 3_000): Promise<SandboxFigures>
     const milliseconds = await millisecondsOf(() => runTrivial(trivialJobs));
     const late = childUsage();
     return {
-      sandboxOverNode: await medianOf(7, async () => (await runCompute()) / inNode()),
-      twoThreadsOverOne: await medianOf(5, async () => {
-        const inTurn = await millisecondsOf(() => runCompute().then(runCompute));
-        return inTurn / (await millisecondsOf(() => Promise.all([runCompute(), runCompute()])));
-      }),
+      sandboxOverNode: await medianOf(7, async () => (await runCompute()) / (await inNode())),
+      twoThreadsOverOne: await gainFromTwo(runCompute),
+      twoProcessesOverOne: await gainFromTwo(inNode),
       millisecondsPerTrivialJob: milliseconds / counted,
       cpuMillisecondsPerTrivialJob: early && late && (late.cpuMilliseconds - early.cpuMilliseconds) / counted,
       megabytes: early && late && [early.megabytes, late.megabytes],
