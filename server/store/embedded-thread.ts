@@ -37,9 +37,10 @@ async function answer(posted: Uint8Array | 'close'): Promise<void> {
   }
   unread = Buffer.concat([unread, posted]);
   const replies: Uint8Array[] = [];
+  // As a stream, PGlite does not parse the reply a second time. It reuses the memory of each piece.
+  const onRawData = (piece: Uint8Array): void => void replies.push(piece.slice());
   for (const message of wholeMessages()) {
-    // PGlite reuses the memory of its reply.
-    if (message[0] !== TERMINATE) replies.push((await database.execProtocolRaw(message)).slice());
+    if (message[0] !== TERMINATE) await database.execProtocolRawStream(message, { onRawData });
   }
   const reply = new Uint8Array(Buffer.concat(replies));
   if (reply.length > 0) parentPort?.postMessage(reply, [reply.buffer]);

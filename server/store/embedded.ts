@@ -10,8 +10,8 @@ import { messageOf } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
 import { lockFolder } from './folder-lock.ts';
 
-/** PGlite has no background processes, so nothing else trims its log or reclaims dead rows. */
-const UPKEEP_MS = 60_000;
+/** Short, since a start after a crash replays the log since the last upkeep. */
+const UPKEEP_MS = 10_000;
 /** Between attempts to start it again, each of which costs about a second of a core. */
 const RESTART_SECONDS = 5;
 
@@ -85,6 +85,20 @@ async function openFolder(folder: string, onCreate: () => void): Promise<Thread>
   return Thread.start(folder);
 }
 
+/**
+ * PGlite has no background processes, so nothing else trims its log or reclaims dead rows. Requests wait meanwhile, so
+ * this takes one table at a time, and only those that have changed by a fair share. Returns their names.
+ */
+export async function keepUp(sql: postgres.Sql): Promise<string[]> {
+  await sql`select pg_stat_force_next_flush()`;
+  const changed = await sql<{ name: string }[]>`
+    select relname as name from pg_stat_user_tables
+    where schemaname = 'public' and n_mod_since_analyze > 50 + n_live_tup / 2`;
+  for (const { name } of changed) await sql`vacuum (analyze) ${sql(name)}`;
+  await sql`checkpoint`;
+  return changed.map(({ name }) => name);
+}
+
 export async function startEmbedded(
   dataFolder: string,
   say: (message: string) => void,
@@ -121,10 +135,8 @@ export async function startEmbedded(
     database: 'postgres',
     onnotice: () => undefined,
   });
-  const upkeep = setInterval(() => {
-    // A failure here is the disk's, and the next write reports it.
-    void Promise.allSettled([sql`vacuum (analyze)`, sql`checkpoint`]);
-  }, UPKEEP_MS).unref();
+  // A failure here is the disk's, and the next write reports it.
+  const upkeep = setInterval(() => void keepUp(sql).catch(() => undefined), UPKEEP_MS).unref();
 
   return {
     sql,

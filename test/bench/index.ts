@@ -34,7 +34,8 @@ const MEASURES = {
   memory: 'Memory of all processes at 64 in flight, MB',
   memoryLate: `The same, up to ${LONG.candidates} candidates`,
   disk: 'Disk for 2,000 candidates, MB',
-  api: `API p99 during a search of ${options.stored}, ms`,
+  api: `API p99 during a search of ${options.stored}, 1 s replies, ms`,
+  apiBusy: 'The same, instant replies',
   resume: 'From a start after kill -9 to its next call, s',
 };
 type Figures = Partial<Record<keyof typeof MEASURES, number>>;
@@ -85,7 +86,8 @@ async function measureOurs(backEnd: BackEnd, peerRate?: number): Promise<Figures
       memory: slow.peakMegabytes,
       memoryLate: long.peakMegabytes,
       disk,
-      api: await apiMilliseconds(instance, long.id),
+      api: await apiMilliseconds(instance, long.id, SLOW.replyMs),
+      apiBusy: await apiMilliseconds(instance, long.id, INSTANT.replyMs),
       resume: await resumeSeconds(instance),
     };
   } finally {

@@ -7,6 +7,8 @@ import { PROBLEM, type Instance } from './instance.ts';
 import type { Load } from './workload.ts';
 
 const REQUESTS_PER_ROUTE = 300;
+/** Until the replies come at their new pace. */
+const SETTLING_MS = 2000;
 
 /** Resolves once the search has scored all its candidates. Given an id, it takes that search further. */
 export async function search(
@@ -30,9 +32,11 @@ export async function search(
   return { ...run, id };
 }
 
-/** Sets a long search running again, as fast as it can go, and gives the slowest route's 99th percentile. */
-export async function apiMilliseconds({ client }: Instance, id: string): Promise<number> {
+/** Sets a long search running again, and gives the slowest route's 99th percentile. */
+export async function apiMilliseconds({ client, model }: Instance, id: string, replyMs: number): Promise<number> {
+  model.replyMs = replyMs;
   const { usage } = await client.resume(id, { candidates: 2 ** 30 });
+  await delay(SETTLING_MS);
   const random = new Random('requests');
   const anyCandidate = (): string => `${id}-${random.below(usage.candidates)}`;
   const routes = [

@@ -2,7 +2,7 @@
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startEmbedded } from '../../server/store/embedded.ts';
+import { keepUp, startEmbedded } from '../../server/store/embedded.ts';
 import { echoProblem, echoSearch, expectWhole, pacedModel, useDatabases } from '../ops/support.ts';
 import { startService, until, usingModel } from '../support/service.ts';
 
@@ -36,4 +36,21 @@ test('a damaged folder is refused with the cure, and its lock is let go', async 
   await writeFile(join(folder, 'database/global/pg_control'), 'damaged');
   for (let tries = 0; tries < 2; tries++)
     await expect(startEmbedded(folder, () => {})).rejects.toThrow(/cannot be opened.*restore a backup/);
+});
+
+test('upkeep reclaims the room of dead rows, and leaves alone a table that has barely changed', async () => {
+  const { RAMIFY_DATA: folder } = await databases.empty('embedded');
+  const { sql, close } = await startEmbedded(folder, () => {});
+  const bytesOfBusy = async () => Number((await sql`select pg_relation_size('busy') as bytes`)[0].bytes);
+  try {
+    for (const name of ['busy', 'calm']) await sql`create table ${sql(name)} as select generate_series(1, 1000) as n`;
+    await keepUp(sql);
+    await sql`delete from busy`;
+    await sql`delete from calm where n <= 100`;
+    expect(await bytesOfBusy()).toBeGreaterThan(0);
+    expect(await keepUp(sql)).toEqual(['busy']);
+    expect(await bytesOfBusy()).toBe(0);
+  } finally {
+    await close();
+  }
 });
