@@ -80,7 +80,7 @@ async function measure(problem: Problem, scorer: Scorer, budgetSeconds: number):
   // The scorer takes a lane's jobs in order, so the most telling come first.
   try {
     const { stages, heldOut } = problem.manifest;
-    const [screened, , repeat, fresh, probes, moreFresh, moreRepeats] = await Promise.all([
+    const [screened, tested, repeat, fresh, probes, moreFresh, moreRepeats] = await Promise.all([
       Promise.all(stages.map(({ name }) => scoreSeed(problem, scorer, ` on the stage "${name}"`, { stage: name }))),
       heldOut ? scoreSeed(problem, scorer, ' on the test split', { split: 'test' }) : undefined,
       surely(again()),
@@ -92,6 +92,7 @@ async function measure(problem: Problem, scorer: Scorer, budgetSeconds: number):
     return {
       seed,
       stages: screened,
+      heldOut: tested,
       repeats: [repeat, ...moreRepeats],
       fresh: [fresh, ...moreFresh.flat()],
       probes: new Map(probes.flat()),
@@ -103,10 +104,16 @@ async function measure(problem: Problem, scorer: Scorer, budgetSeconds: number):
 }
 
 /** Says what the check could not find out, so that its silence is not taken for approval. */
-function* caveats(problem: Problem, { seed, fresh, probes }: Measurements, budgetSeconds: number): Generator<Finding> {
+function* caveats(problem: Problem, measured: Measurements, budgetSeconds: number): Generator<Finding> {
+  const { seed, fresh, heldOut, probes } = measured;
   const planned = plannedProbes(problem);
   const lack = missingPackage(seed);
   if (lack) yield warning(`The seed scores, but an import failed on the way. ${lack}`);
+  if (heldOut && allAlike([seed, heldOut, ...fresh]))
+    yield note(
+      'The seed scores the same on the test split, so a held-out score may prove nothing. ' +
+        'Choose the cases by context.split, or set heldOut: false in problem.yaml.',
+    );
   if (planned.length === 0)
     yield note('No degenerate programs were tried: they are made only from TypeScript, JavaScript and Python.');
   const control = probes.get('unchanged');

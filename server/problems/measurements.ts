@@ -12,6 +12,8 @@ export interface Measurements {
   fresh: Result[];
   /** The seed, on each screening stage in the manifest's order. */
   stages: Scored[];
+  /** The seed, on the test split, where the problem has one. */
+  heldOut: Scored | undefined;
   probes: Map<Distortion, Result>;
 }
 

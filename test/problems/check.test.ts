@@ -12,7 +12,8 @@ const processes = new LocalScorer({ process: new ProcessRuntime() }, 2);
 afterAll(() => Promise.all([isolates.close(), processes.close()]));
 
 async function checkFiles(files, yaml = '', budgetSeconds = 600) {
-  const problem = readProblem({ 'problem.yaml': `name: a\ndescription: b\n${yaml}`, ...files });
+  const split = yaml.includes('heldOut') ? '' : 'heldOut: false\n';
+  const problem = readProblem({ 'problem.yaml': `name: a\ndescription: b\n${split}${yaml}`, ...files });
   const scorer = problem.harness.runtime === 'isolate' ? isolates : processes;
   const { report } = await checkProblem(problem, scorer, { budgetSeconds });
   const at = (wanted) => report.findings.filter(({ level }) => level === wanted).map(({ message }) => message);
@@ -39,10 +40,17 @@ describe('the seed', () => {
   });
 
   it.each([
+    ['0', mentions('a held-out score may prove nothing')],
+    ['context.split.length', []],
+  ])('is noted where the test split changes nothing: plus %s', async (term, notes) => {
+    expect((await check(`${GUARD} return ${SUM} + ${term};`, { yaml: 'heldOut: true' })).notes).toEqual(notes);
+  });
+
+  it.each([
     ['return 1;', { seed: '\nexport const answer = () => null.a;' }, /does not score: seed.js:2: TypeError/],
     ['return null.a;', {}, /evaluate.js:3: TypeError/],
     ['return { invalid: "too few" };', {}, /The seed is invalid: too few/],
-    ['return context.split === "test" ? NaN : 1;', {}, /on the test split/],
+    ['return context.split === "test" ? NaN : 1;', { yaml: 'heldOut: true' }, /on the test split/],
     ['return context.stage === "quick" ? NaN : 1;', { yaml: 'stages: [{ name: quick, top: 0.5 }]' }, /stage "quick"/],
     ['for (;;);', { yaml: 'limits: { seconds: 0.2 }' }, /Raise limits.seconds/],
   ])('is refused under %s', async (body, options, message) => {
