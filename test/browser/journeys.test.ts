@@ -11,7 +11,7 @@ import { HOSTILE, hostileProblem, problemNamed, programOf, replyWith, startRelay
 const TOKEN = 'a-token-for-the-browser-tests';
 
 describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
-  let browser, model, service, relay, page, complaints, caused, leave;
+  let browser, model, service, relay, page, complaints, caused, excused, leave;
   const hands = handsOn(() => page);
   const { button, link, region, dialog, see, seeRow, seeStatus, seeTreeOf, isAccessible, searchInAddress } = hands;
   const { confirm, choose, type, tabTo, download } = hands;
@@ -48,7 +48,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
   beforeEach(async () => {
     const permissions = ['clipboard-read', 'clipboard-write'];
     ({ page, complaints, close: leave } = await visit(browser, relay.url, { permissions }));
-    caused = [];
+    [caused, excused] = [[], []];
     await page.request.post('/api/v1/session', { data: { token: TOKEN } });
   });
 
@@ -56,7 +56,9 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     if (task.result?.state === 'fail') console.error(await page.locator('body').ariaSnapshot());
     const heard = [...complaints];
     await leave();
-    expect(heard.filter((complaint) => !caused.some((pattern) => pattern.test(complaint)))).toEqual([]);
+    expect(heard.filter((complaint) => ![...caused, ...excused].some((pattern) => pattern.test(complaint)))).toEqual(
+      [],
+    );
     for (const pattern of caused) expect(heard).toContainEqual(expect.stringMatching(pattern));
   });
 
@@ -250,6 +252,8 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await button('Stop').click();
     await confirm('Stop');
     await seeStatus('stopped');
+    // A read that is already on its way may arrive after the deletion.
+    excused.push(new RegExp(`status of 404 .*${fork}`));
     await choose('Delete the search');
     await confirm('Delete');
     await region('Leaderboard').waitFor();
