@@ -3,9 +3,9 @@ import { sum } from '../../../worker/statistics.ts';
 import { gainOf } from '../candidate.ts';
 import type { Note } from '../notes.ts';
 import { part, type Memory } from '../parts.ts';
-import { attemptView } from '../prompt/sections.ts';
 import type { Step } from '../step.ts';
 import { brief, isRepair, Rhythm } from './keeping.ts';
+import { askAhead } from './questions.ts';
 
 interface Entry {
   /** Null stands for giving no advice, which all advice has to beat. */
@@ -70,9 +70,7 @@ export const advice = part({
         const written = await rhythm.whenDue(step, async (recent) => {
           const ranked = pool.toSorted((a, b) => yieldOf(b) - yieldOf(a));
           const earlier = ranked.map(({ note, ...record }) => ({ text: note?.text, ...record }));
-          const question = step.render('ask-advice', { attempts: recent.map(attemptView), earlier });
-          const best = await step.show(population.best ?? step.parent, 'The best so far');
-          return { text: brief(await step.ask('advice', [best, { parts: [question] }])) };
+          return { text: brief(await askAhead(step, 'advice', recent, { earlier })) };
         });
         if (written) absorb(written);
       },

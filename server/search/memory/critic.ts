@@ -3,8 +3,8 @@ import { allFinished } from '../halted.ts';
 import type { Notes } from '../notes.ts';
 import { part, type Memory } from '../parts.ts';
 import { numberOf } from '../prompt/answers.ts';
-import { attemptView } from '../prompt/sections.ts';
 import { brief, isTrial, onDemand } from './keeping.ts';
+import { askAbout } from './questions.ts';
 
 /** From 0 to 10, where the critic has given one. */
 export function ratingOf(candidate: Candidate, notes: Notes): number | undefined {
@@ -18,8 +18,7 @@ export const critic = part({
   usesModel: true,
   create(_, { notes }): Memory {
     const criticise = onDemand('critique', async (candidate, step) => {
-      const question = { parts: [step.render('ask-critique', attemptView(candidate))] };
-      const text = await step.ask('critique', [await step.show(candidate, 'The program'), question]);
+      const text = await askAbout(step, 'critique', candidate, 'The program');
       const rating = numberOf(text, 'rating');
       return { text: brief(text), data: { rating: rating === undefined ? null : Math.min(10, rating) } };
     });

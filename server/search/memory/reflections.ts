@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Candidate } from '../candidate.ts';
 import { part, type Memory } from '../parts.ts';
-import { attemptView } from '../prompt/sections.ts';
 import { brief, isRepair, isTrial, onDemand, perIsland, Recent } from './keeping.ts';
+import { askAbout } from './questions.ts';
 
 /** Before each try the model writes down why the last one went as it did. It is shown its latest reflections. */
 export const reflections = part({
@@ -10,10 +10,9 @@ export const reflections = part({
   usesModel: true,
   create({ shown }, world): Memory {
     const recentOn = perIsland(world, () => new Recent<Candidate>(shown));
-    const reflectOn = onDemand('reflection', async (attempt, step) => {
-      const question = { parts: [step.render('ask-reflection', attemptView(attempt))] };
-      return { text: brief(await step.ask('reflection', [await step.show(attempt, 'Your last attempt'), question])) };
-    });
+    const reflectOn = onDemand('reflection', async (attempt, step) => ({
+      text: brief(await askAbout(step, 'reflection', attempt, 'Your last attempt')),
+    }));
     return {
       observe(candidate) {
         if (isTrial(candidate)) recentOn(candidate.island).add(candidate);

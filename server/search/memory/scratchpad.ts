@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { part, type Memory } from '../parts.ts';
 import { itemsOf } from '../prompt/answers.ts';
-import { attemptView } from '../prompt/sections.ts';
 import { isRepair, listText, Rhythm, trusted } from './keeping.ts';
+import { askAhead } from './questions.ts';
 
 /** A few recommendations, which the model rewrites from recent outcomes. Each prompt holds one of them. */
 export const scratchpad = part({
@@ -23,9 +23,7 @@ export const scratchpad = part({
       },
       async remember(step) {
         await rhythm.whenDue(step, async (recent) => {
-          const best = await step.show(world.population.best ?? step.parent, 'The best so far');
-          const view = { attempts: recent.map(attemptView), earlier: listText(current()), count: size };
-          const answer = await step.ask('scratchpad', [best, { parts: [step.render('ask-scratchpad', view)] }]);
+          const answer = await askAhead(step, 'scratchpad', recent, { earlier: listText(current()), count: size });
           const items = itemsOf(answer, size);
           return { text: listText(items.length > 0 ? items : current()) };
         });

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { part, type Memory } from '../parts.ts';
 import { itemsOf } from '../prompt/answers.ts';
-import { attemptView } from '../prompt/sections.ts';
 import { isRepair, listText, Rhythm, trusted } from './keeping.ts';
+import { askAhead } from './questions.ts';
 
 /** Earlier lists of approaches that the model is told not to repeat. */
 const REMEMBERED = 3;
@@ -28,9 +28,7 @@ export const stagnation = part({
         if (isRepair(step)) return undefined;
         await rhythm.whenDue(step, async (recent) => {
           const earlier = trusted(world, 'approaches', REMEMBERED).flatMap(({ text }) => itemsOf(text, approaches));
-          const view = { attempts: recent.map(attemptView), earlier, count: approaches };
-          const best = await step.show(world.population.best ?? step.parent, 'The best so far');
-          const answer = await step.ask('approaches', [best, { parts: [step.render('ask-approaches', view)] }]);
+          const answer = await askAhead(step, 'approaches', recent, { earlier, count: approaches });
           return { text: listText(itemsOf(answer, approaches)) };
         });
         const [list] = trusted(world, 'approaches', 1);

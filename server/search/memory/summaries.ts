@@ -1,17 +1,16 @@
 import { isGiven, isScored } from '../candidate.ts';
 import { part, type Memory } from '../parts.ts';
-import { attemptView } from '../prompt/sections.ts';
 import { brief, onDemand } from './keeping.ts';
+import { askAbout } from './questions.ts';
 
 /** A note on each scored program that a prompt shows: its approach, and what can be learnt from it. */
 export const summaries = part({
   settings: {},
   usesModel: true,
   create(): Memory {
-    const summaryOf = onDemand('summary', async (candidate, step) => {
-      const question = { parts: [step.render('ask-summary', attemptView(candidate))] };
-      return { text: brief(await step.ask('summary', [await step.show(candidate, 'The program'), question])) };
-    });
+    const summaryOf = onDemand('summary', async (candidate, step) => ({
+      text: brief(await askAbout(step, 'summary', candidate, 'The program')),
+    }));
     return {
       async annotate(candidate, step) {
         if (isGiven(candidate) || !isScored(candidate)) return undefined;
