@@ -5,17 +5,27 @@ import { decodeText } from '../problems/decode.ts';
 import { megabytes, tooLarge } from '../problems/limits.ts';
 import { API_LIMITS } from './limits.ts';
 
+/** Passes chunks on, until they add up to more than `limit` bytes. */
+export async function* withinLimit(
+  chunks: AsyncIterable<Uint8Array> | null | undefined,
+  limit: number,
+  refusal: () => Refusal,
+): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const chunk of chunks ?? []) {
+    if ((size += chunk.length) > limit) throw refusal();
+    yield chunk;
+  }
+}
+
 /** Refuses a body by its declared length where it has one, and otherwise as soon as it passes the limit. */
 export async function readBody(request: HonoRequest, limit = API_LIMITS.bodyBytes): Promise<Buffer> {
   const refusal = (): Refusal => tooLarge('The body', megabytes(limit), 'Send less.');
   if (Number(request.header('content-length')) > limit) throw refusal();
   const chunks: Uint8Array[] = [];
-  let size = 0;
   // Cancelling would close the connection before the refusal is sent.
-  for await (const chunk of request.raw.body?.values({ preventCancel: true }) ?? []) {
-    chunks.push(chunk as Uint8Array);
-    if ((size += (chunk as Uint8Array).length) > limit) throw refusal();
-  }
+  const body = request.raw.body?.values({ preventCancel: true });
+  for await (const chunk of withinLimit(body, limit, refusal)) chunks.push(chunk);
   return Buffer.concat(chunks);
 }
 

@@ -6,9 +6,11 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
+import type { Refusal } from '../../errors.ts';
 import { tooLarge } from '../../problems/limits.ts';
 import { writeBackup } from '../../store/backup.ts';
 import { restoreBackup } from '../../store/restore.ts';
+import { withinLimit } from '../body.ts';
 import { attachment } from '../download.ts';
 import { route, type Route } from '../route.ts';
 import type { Services } from '../services.ts';
@@ -31,13 +33,8 @@ async function withScratchFile<Value>(work: (file: string) => Promise<Value>): P
   return work(join(folder, 'backup')).finally(() => rm(folder, { recursive: true, force: true }));
 }
 
-async function* withinLimit(body: AsyncIterable<Uint8Array> | null): AsyncGenerator<Uint8Array> {
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > GIGABYTES * 2 ** 30) throw tooLarge('The backup', `${GIGABYTES} GB`, 'Move one search at a time.');
-    yield chunk;
-  }
+function tooLargeBackup(): Refusal {
+  return tooLarge('The backup', `${GIGABYTES} GB`, 'Move one search at a time.');
 }
 
 export function backupRoutes({ store, searches, problems }: Services): Route[] {
@@ -67,7 +64,10 @@ export function backupRoutes({ store, searches, problems }: Services): Route[] {
       reply: Restored,
       handle: ({ context }) =>
         withScratchFile(async (file) => {
-          await pipeline(withinLimit(context.req.raw.body), createWriteStream(file));
+          await pipeline(
+            withinLimit(context.req.raw.body, GIGABYTES * 2 ** 30, tooLargeBackup),
+            createWriteStream(file),
+          );
           // In turn with deletions, and before any write that could miss a built-in problem.
           return journal.inTurn(async () => {
             const restored = await restoreBackup(database.sql, file);
