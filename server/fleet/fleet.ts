@@ -62,7 +62,7 @@ export class Fleet implements Scorer {
     const { machine, queue } = this;
     const own: Offer = [this.#own, job.harness.timed ? machine.capacity : 1];
     // A timed job has a machine to itself, so it counts for the threads of the smallest.
-    const sizes = queue.workers.filter(({ runtimes }) => runtimes.includes(runtime)).map(({ threads }) => threads);
+    const sizes = queue.threads(runtime);
     const queued: Offer = [this.#queued[runtime], job.harness.timed && sizes.length > 0 ? Math.min(...sizes) : 1];
     const isOwn = machine.runtimes.includes(runtime);
     if (isOwn || sizes.length > 0) this.#missed.delete(runtime);
@@ -84,7 +84,7 @@ export class Fleet implements Scorer {
 
   #resize(): void {
     if (this.#closed.signal.aborted) return;
-    for (const [runtime, slots] of Object.entries(this.#queued)) slots.resize(DEPTH * this.queue.threads(runtime));
+    for (const [runtime, slots] of Object.entries(this.#queued)) slots.resize(DEPTH * sum(this.queue.threads(runtime)));
   }
 }
 

@@ -73,12 +73,9 @@ export class Queue extends EventEmitter<{ surveyed: [] }> {
     return queue;
   }
 
-  /** Threads of the workers that declare a runtime. */
-  threads(runtime: string): number {
-    return this.workers.reduce(
-      (sum, each) => sum + (each.runtimes.some((its) => its === runtime) ? each.threads : 0),
-      0,
-    );
+  /** The threads of each worker that declares a runtime. */
+  threads(runtime: string): number[] {
+    return this.workers.filter(({ runtimes }) => runtimes.some((its) => its === runtime)).map(({ threads }) => threads);
   }
 
   /** Each call has an id of its own, and only the first answer to it counts. */
@@ -199,7 +196,7 @@ export class Queue extends EventEmitter<{ surveyed: [] }> {
       const isWaiting = !ticket.isSent || waiting.has(id);
       // No worker can be heard while the database is away, so each gets its full time again.
       ticket.accountedAt = isWaiting || this.#wasAway ? now : Math.max(ticket.accountedAt, held.get(id) ?? 0);
-      if (isWaiting && this.threads(ticket.job.harness.runtime) === 0) ticket.settle('recalled');
+      if (isWaiting && this.threads(ticket.job.harness.runtime).length === 0) ticket.settle('recalled');
       else if (now - ticket.accountedAt > SILENCE_MS) ticket.settle({ fault: 'Its worker fell silent.' });
     }
   }

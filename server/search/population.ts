@@ -1,6 +1,9 @@
 import type { CandidateRow } from '../store/schema.ts';
 import { isScored, type Candidate, type Scored } from './candidate.ts';
 
+/** More than any number of repairs. */
+const FAILED_ANCESTORS = 12;
+
 /** The in-memory index of a search: every candidate, without its program. */
 export class Population {
   /** By number. */
@@ -36,6 +39,11 @@ export class Population {
     for (let next: Candidate | undefined = candidate; next && line.length < limit; [next] = this.parentsOf(next))
       line.push(next);
     return line.reverse();
+  }
+
+  /** Enough of its ancestry to reach past failed repairs to a scored forebear. */
+  recentLine(candidate: Candidate): Candidate[] {
+    return this.ancestry(candidate, FAILED_ANCESTORS);
   }
 
   /** The first candidate whose program has this fingerprint. */

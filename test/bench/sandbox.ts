@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import type { Job, Scorer } from '../../worker/job.ts';
 import { median } from '../../worker/statistics.ts';
 import { jobOf, startScorer } from '../support/scoring.ts';
+import { cpuMilliseconds } from './footprint.ts';
 
 export interface SandboxFigures {
   /** The time of a compute-bound program in the sandbox, over its time in plain Node. */
@@ -99,9 +100,8 @@ function childUsage(): { cpuMilliseconds: number; megabytes: number } | null {
   if (process.platform !== 'linux') return null;
   const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').trim().split(' ');
   const pid = children.findLast((id) => readFileSync(`/proc/${id}/cmdline`, 'utf8').includes('isolate/child'));
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').map(Number);
   const kilobytes = /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1];
-  return { cpuMilliseconds: (fields[11]! + fields[12]!) * 10, megabytes: Number(kilobytes) / 1024 };
+  return { cpuMilliseconds: cpuMilliseconds([Number(pid)]), megabytes: Number(kilobytes) / 1024 };
 }
 
 export async function benchSandbox(trivialJobs = 3_000): Promise<SandboxFigures> {

@@ -24,7 +24,7 @@ interface Follower {
 }
 
 const LONGEST_WAIT = 5000;
-/** The service writes to a quiet stream every 15 s. One that stays silent for this long has died unannounced. */
+/** The service writes to a quiet stream every 5 s. One that stays silent for this long has died unannounced. */
 const LONGEST_SILENCE = 40_000;
 
 export function sleep(milliseconds: number): Promise<void> {

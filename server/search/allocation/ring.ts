@@ -4,9 +4,6 @@ import type { Island } from '../island.ts';
 import { part, type Allocation, type World } from '../parts.ts';
 import { bestFitness, stepsTaken } from './turns.ts';
 
-/** More than any number of repairs. */
-const FAILED_ANCESTORS = 12;
-
 function migrate(islands: Island[]): void {
   const migrants = islands.map(({ best }) => best);
   migrants.forEach((migrant, index) => migrant && islands[(index + 1) % islands.length]?.join(migrant));
@@ -23,7 +20,7 @@ function resetWorseHalf({ islands, random }: World, outcomes: number): void {
 
 /** A child whose island was reset while it was in flight would bring the old stock back. Only a new best may. */
 function belongs(child: Scored, island: Island, { population }: World): boolean {
-  const forebear = population.ancestry(child, FAILED_ANCESTORS).slice(0, -1).findLast(isScored);
+  const forebear = population.recentLine(child).slice(0, -1).findLast(isScored);
   return !forebear || island.has(forebear) || child.fitness > bestFitness(island);
 }
 

@@ -65,7 +65,7 @@ export const puct = part({
       add(member) {
         if (!root) return void (root = { member, children: [] });
         const nodes = subtree(root);
-        const forebears = population.ancestry(member, 12);
+        const forebears = population.recentLine(member);
         const parent = nodes.findLast((node) => forebears.includes(node.member)) ?? root;
         // A step that has been thought through again takes the place of the old one.
         const replaced = member.operator === 'rethink' ? member.inspirations : [];
