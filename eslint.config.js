@@ -17,7 +17,7 @@ const layers = {
   web: ['server', 'worker'],
 };
 
-/** The store names the types of what it keeps, and the browser those of the API. */
+/** The store names the types of what it keeps, and the browser those of the API, whose `http.ts` it shares. */
 const mayImportTypes = ['server/store', 'web'];
 
 export default defineConfig(
@@ -65,7 +65,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+              regex: `^(\\.\\./)+(${forbidden.join('|')})/${folder === 'web' ? '(?!api/http.ts)' : ''}`,
               allowTypeImports: mayImportTypes.includes(folder),
               message: 'Imports run one way; see docs/architecture.md.',
             },

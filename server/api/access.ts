@@ -4,9 +4,20 @@ import { getCookie } from 'hono/cookie';
 import { isLoopback, type Config } from '../config.ts';
 import { Refusal } from '../errors.ts';
 import { hashOf } from '../hash.ts';
-import type { Clearance, Env, Visitor } from './route.ts';
 import { Role } from './schemas/service.ts';
 import type { Services } from './services.ts';
+
+/** Who sent a request. */
+export interface Visitor {
+  role: Role | null;
+  /** Of the token; null where none is needed, or for the operator's own. */
+  token: { id: string; name: string } | null;
+}
+
+export type Env = { Variables: { visitor: Visitor } };
+
+/** The least that a route asks of its caller. `leaderboard` is `viewer`, or anybody where leaderboards are public. */
+export type Clearance = Role | 'leaderboard' | 'anybody';
 
 export const COOKIE = 'ramify_token';
 
@@ -63,7 +74,7 @@ export function hasRole({ role }: Visitor, least: Role): boolean {
 export function requires(needs: Clearance, services: Services): MiddlewareHandler<Env> {
   const isOpen = needs === 'anybody' || (needs === 'leaderboard' && services.config.publicLeaderboards);
   const least = Role.safeParse(needs).data ?? 'viewer';
-  const cure =
+  const advice =
     services.config.token === undefined
       ? 'This token is unknown or has been revoked. This server needs none: leave it out, or unset RAMIFY_TOKEN.'
       : 'This needs a valid token. Send it as "Authorization: Bearer TOKEN", or set RAMIFY_TOKEN for the command line.';
@@ -71,7 +82,7 @@ export function requires(needs: Clearance, services: Services): MiddlewareHandle
     const visitor = await identify(context, services);
     context.set('visitor', visitor);
     if (isOpen) return next();
-    if (!visitor.role) throw new Refusal(cure, 401);
+    if (!visitor.role) throw new Refusal(advice, 401);
     if (!hasRole(visitor, least)) {
       throw new Refusal(
         `This needs the role ${least}, and the token has the role ${visitor.role}. Ask an admin for another.`,

@@ -1,13 +1,14 @@
 import { STATUS_CODES } from 'node:http';
-import { Hono, type MiddlewareHandler } from 'hono';
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import { Refusal } from '../errors.ts';
-import { requires, sameOrigin } from './access.ts';
+import { VERSION } from '../version.ts';
+import { requires, sameOrigin, type Env } from './access.ts';
+import { API_ROOT } from './http.ts';
 import { limitRate } from './limits.ts';
 import { Metrics } from './metrics.ts';
-import { API_ROOT, openApiDocument } from './openapi.ts';
 import { pages } from './pages.ts';
-import type { Env } from './route.ts';
 import { backupRoutes } from './routes/backup.ts';
 import { candidateRoutes } from './routes/candidates.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
@@ -38,6 +39,12 @@ const ROUTES = [
   tokenRoutes,
 ];
 
+const INFO = {
+  title: 'Ramify',
+  version: VERSION,
+  description: 'Evolutionary program search. On loopback no token is needed. `x-needs` is the least role for a route.',
+};
+
 /** Where load balancers and scrapers look for them. */
 const AT_THE_ROOT_TOO = ['/health', '/live', '/metrics'];
 
@@ -64,19 +71,23 @@ function errorResponse(status: number, detail: string): Response {
   return new Response(JSON.stringify(body), { status, headers });
 }
 
-export function createApp(services: Services): Hono<Env> {
-  const app = new Hono<Env>();
+export function createApp(services: Services): OpenAPIHono<Env> {
+  const app = new OpenAPIHono<Env>();
   const metrics = new Metrics(services);
   const routes = [...ROUTES.flatMap((group) => group(services)), metrics.route];
   app.use(safeHeaders, metrics.observe, sameOrigin(services.config), limitRate(services.config.requestsPerSecond));
   // A long search's graph is megabytes of digits, which the browser waits for.
   app.get(`${API_ROOT}/searches/:id/graph`, compress());
-  for (const { method, path, needs, serve } of routes) {
-    const paths = [API_ROOT + path.replace(/\{(\w+)\}/g, ':$1'), ...(AT_THE_ROOT_TOO.includes(path) ? [path] : [])];
-    app.on(method, paths, requires(needs, services), serve);
+  for (const { config, handler } of routes) {
+    const aliases = AT_THE_ROOT_TOO.filter((path) => API_ROOT + path === config.path);
+    app.on(config.method, [config.getRoutingPath(), ...aliases], requires(config['x-needs'], services), handler);
+    app.openAPIRegistry.registerPath(config);
   }
+  app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
   let document: object | undefined;
-  app.get(`${API_ROOT}/openapi.json`, (context) => context.json((document ??= openApiDocument(routes))));
+  app.get(`${API_ROOT}/openapi.json`, (context) =>
+    context.json((document ??= app.getOpenAPI31Document({ openapi: '3.1.0', info: INFO }))),
+  );
   app.route('/', pages());
   app.notFound(({ req }) =>
     errorResponse(404, `There is nothing at ${req.method} ${req.path}. The API is under ${API_ROOT}.`),

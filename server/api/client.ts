@@ -1,17 +1,10 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { Agent, fetch, type Response } from 'undici';
+import { Agent, fetch, type RequestInit, type Response } from 'undici';
+import { Http, type RequestOptions } from './http.ts';
 import type * as Api from './types.ts';
 
+export { ApiError, type RequestOptions } from './http.ts';
 export type * from './types.ts';
-
-type Query = Record<string, string | number | undefined>;
-
-export interface RequestOptions {
-  query?: Query;
-  /** Bytes are sent as they are, and anything else as JSON. */
-  body?: unknown;
-  headers?: Record<string, string>;
-}
 
 export interface Download {
   name: string;
@@ -22,16 +15,6 @@ export interface Download {
 export type SearchEvent = {
   [Type in keyof Api.SearchEvents]: { id: number; type: Type; data: Api.SearchEvents[Type] };
 }[keyof Api.SearchEvents];
-
-/** The server refused a request, or could not be reached (status 0). */
-export class ApiError extends Error {
-  constructor(
-    message: string,
-    readonly status: number,
-  ) {
-    super(message);
-  }
-}
 
 /** Scoring one program can take longer than the five minutes that fetch would wait. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
@@ -44,51 +27,12 @@ function keyed(body: unknown, idempotencyKey: string | undefined): RequestOption
 }
 
 /** A typed client of Ramify's HTTP API. `json` and `request` reach the routes that have no method here. */
-export class Client {
-  readonly url: string;
-
-  constructor(
-    url = 'http://127.0.0.1:4300',
-    private readonly token?: string,
-  ) {
-    this.url = url.replace(/\/+$/, '');
-  }
-
-  /** Rejects with an `ApiError` unless the status is a success. */
-  async request(method: string, path: string, { query = {}, body, headers }: RequestOptions = {}): Promise<Response> {
-    const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
-      value === undefined ? [] : [[name, String(value)]],
+export class Client extends Http<Response> {
+  constructor(url = 'http://127.0.0.1:4300', token?: string) {
+    const credentials = token ? { authorization: `Bearer ${token}` } : undefined;
+    super(url.replace(/\/+$/, ''), (address, { headers, ...init }) =>
+      fetch(address, { ...(init as RequestInit), dispatcher, headers: { ...credentials, ...headers } }),
     );
-    const isBytes = body instanceof Uint8Array || body instanceof Blob;
-    const response = await fetch(`${this.url}/api/v1${path}?${new URLSearchParams(given)}`, {
-      method,
-      dispatcher,
-      body: isBytes ? body : JSON.stringify(body),
-      headers: {
-        'content-type': isBytes ? 'application/octet-stream' : 'application/json',
-        ...(this.token && { authorization: `Bearer ${this.token}` }),
-        ...headers,
-      },
-    }).catch(this.#unreachable);
-    if (response.ok) return response;
-    const { detail } = (await response.json().catch(() => ({}))) as Partial<Api.ErrorBody>;
-    throw new ApiError(detail ?? `${this.url} answered ${response.status}.`, response.status);
-  }
-
-  async json<Reply>(method: string, path: string, options?: RequestOptions): Promise<Reply> {
-    const response = await this.request(method, path, options);
-    if (!response.headers.get('content-type')?.includes('json'))
-      throw new ApiError(`${this.url} does not answer as Ramify does. Check the address.`, response.status);
-    return (await response.json().catch(this.#unreachable)) as Reply;
-  }
-
-  /** Every item of a list, over all its pages. */
-  async *all<Item>(path: string, query: Query = {}): AsyncGenerator<Item> {
-    for (let after: string | null | undefined; after !== null;) {
-      const page: Api.Page<Item> = await this.json('GET', path, { query: { ...query, after, limit: 1000 } });
-      yield* page.items;
-      after = page.next;
-    }
   }
 
   /** Takes files by path, or a zip or tar.gz. */
@@ -204,11 +148,6 @@ export class Client {
   async #download(path: string): Promise<Download> {
     const response = await this.request('GET', path);
     const name = /filename="([\w.-]+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1] ?? 'program';
-    return { name, bytes: new Uint8Array(await response.arrayBuffer().catch(this.#unreachable)) };
+    return { name, bytes: new Uint8Array(await response.arrayBuffer().catch(this.unreachable)) };
   }
-
-  readonly #unreachable = (error: Error): never => {
-    const cause = (error.cause as Error | undefined)?.message || error.message;
-    throw new ApiError(`Cannot reach Ramify at ${this.url} (${cause}). Check the address, and that it is running.`, 0);
-  };
 }

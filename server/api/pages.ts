@@ -7,7 +7,7 @@ import { Hono } from 'hono';
 import { compress } from 'hono/compress';
 import { assetUrl } from '../../worker/launch.ts';
 import { Refusal } from '../errors.ts';
-import { API_ROOT } from './openapi.ts';
+import { API_ROOT } from './http.ts';
 
 const DOCS = `${API_ROOT}/docs`;
 

@@ -1,40 +1,29 @@
-import type { Context } from 'hono';
+import { createRoute, type RouteConfig } from '@hono/zod-openapi';
+import type { Context, Handler } from 'hono';
 import { z } from 'zod';
 import { validate } from '../validate.ts';
+import type { Clearance, Env, Visitor } from './access.ts';
 import { parseJson, readBody } from './body.ts';
-import type { Role } from './schemas/service.ts';
-
-/** Who sent a request. */
-export interface Visitor {
-  role: Role | null;
-  /** Of the token; null where none is needed, or for the operator's own. */
-  token: { id: string; name: string } | null;
-}
-
-export type Env = { Variables: { visitor: Visitor } };
-
-/** The least that a route asks of its caller. `leaderboard` is `viewer`, or anybody where leaderboards are public. */
-export type Clearance = Role | 'leaderboard' | 'anybody';
+import { API_ROOT } from './http.ts';
+import { ErrorBody } from './schemas/common.ts';
 
 type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
+export type Content = NonNullable<NonNullable<RouteConfig['request']>['body']>['content'];
 
 interface Definition<Path, Query, Body, Reply> {
   summary: string;
   needs: Clearance;
   query?: z.ZodObject & z.ZodType<Query>;
+  headers?: z.ZodObject;
   body?: z.ZodType<Body>;
-  /** It takes a problem's folder in any of the forms that `readUpload` reads. */
-  upload?: boolean;
-  /** The media type of a body that the handler reads, and limits, itself. */
-  takes?: string;
-  /** The headers that it reads, and what they mean. */
-  headers?: Record<string, string>;
+  /** A body that the handler reads, and limits, itself. */
+  takes?: Content;
   /** A schema for JSON, or the media types of a response that the handler makes itself. With neither: 204. */
   reply?: z.ZodType<Reply> | string | string[];
   /** By default 200. */
   status?: 201;
-  /** Further successful statuses, and what they mean. */
-  also?: Record<number, string>;
+  /** Further successful responses. */
+  also?: RouteConfig['responses'];
   handle(input: {
     params: Record<ParamsOf<Path>, string>;
     query: Query;
@@ -44,13 +33,21 @@ interface Definition<Path, Query, Body, Reply> {
   }): Promise<NoInfer<Reply> | Response> | NoInfer<Reply> | Response;
 }
 
-export interface Route extends Omit<Definition<string, unknown, unknown, unknown>, 'handle'> {
-  method: 'get' | 'post' | 'delete';
-  path: string;
-  serve(context: Context<Env>): Promise<Response>;
+export interface Route {
+  config: RouteConfig & { 'x-needs': Clearance; getRoutingPath(): string };
+  handler: Handler<Env>;
 }
 
-export const IDEMPOTENCY = { 'Idempotency-Key': 'A retry with the same key gets the same reply, and starts nothing' };
+export const json = (schema: z.ZodType): Content => ({ 'application/json': { schema } });
+export const binary = (...types: string[]): Content =>
+  Object.fromEntries(types.map((type) => [type, { schema: { type: 'string', format: 'binary' } }]));
+
+export const IDEMPOTENCY = z.object({
+  'Idempotency-Key': z
+    .string()
+    .optional()
+    .describe('A retry with the same key gets the same reply, and starts nothing'),
+});
 
 /** Who pays for what a request starts, and the key that makes it safe to send twice. */
 export function payerOf({ req, var: { visitor } }: Context<Env>): { owner: string | null; idempotencyKey?: string } {
@@ -59,18 +56,44 @@ export function payerOf({ req, var: { visitor } }: Context<Env>): { owner: strin
 
 /** One definition gives a route its validation, its access rule and its place in the OpenAPI document. */
 export function route<Path extends `/${string}`, Query = object, Body = object, Reply = void>(
-  method: Route['method'],
+  method: 'get' | 'post' | 'delete',
   path: Path,
-  { handle, ...definition }: Definition<Path, Query, Body, Reply>,
+  definition: Definition<Path, Query, Body, Reply>,
 ): Route {
-  async function serve(context: Context<Env>): Promise<Response> {
+  const { summary, needs, query, headers, body, takes = body && json(body), reply, status = 200, also } = definition;
+  const params = z.object(Object.fromEntries(path.match(/(?<=\{)\w+/g)?.map((name) => [name, z.string()]) ?? []));
+  const content = reply instanceof z.ZodType ? json(reply) : reply && binary(...[reply].flat());
+  const config = createRoute({
+    method,
+    path: API_ROOT + path,
+    // What generated clients name the method: `POST /searches/{id}/pause` is `postSearchesByIdPause`.
+    operationId: method + path.replaceAll('{', 'by/').replace(/\W+(\w?)/g, (_, first: string) => first.toUpperCase()),
+    summary,
+    tags: path.split('/').slice(1, 2),
+    'x-needs': needs,
+    security: needs === 'anybody' ? [] : [{ token: [] }],
+    request: { params, query, headers, body: takes && { content: takes, required: !body?.safeParse({}).success } },
+    responses: {
+      ...(content ? { [status]: { description: 'Done', content } } : { 204: { description: 'Done' } }),
+      ...also,
+      default: {
+        description: 'What went wrong, and what to do',
+        content: { 'application/problem+json': { schema: ErrorBody } },
+      },
+    },
+  });
+  // The validators of `app.openapi` would answer 415 to `curl -d`, which calls its JSON a form.
+  const handler: Handler<Env> = async (context) => {
     const { req } = context;
-    const query = validate(definition.query ?? z.any(), req.query(), 'query') as Query;
-    const body = (definition.body && validate(definition.body, parseJson(await readBody(req)), 'request')) as Body;
-    const params = req.param() as Record<ParamsOf<Path>, string>;
-    const reply = await handle({ params, query, body, visitor: context.var.visitor, context });
-    if (reply instanceof Response) return reply;
-    return reply === undefined ? context.body(null, 204) : context.json(reply as object, definition.status ?? 200);
-  }
-  return { ...definition, method, path, serve };
+    const result = await definition.handle({
+      params: req.param() as Record<ParamsOf<Path>, string>,
+      query: validate(query ?? z.any(), req.query(), 'query') as Query,
+      body: (body && validate(body, parseJson(await readBody(req)), 'request')) as Body,
+      visitor: context.var.visitor,
+      context,
+    });
+    if (result instanceof Response) return result;
+    return result === undefined ? context.body(null, 204) : context.json(result as object, status);
+  };
+  return { config, handler };
 }

@@ -6,7 +6,14 @@ import { decodeText } from '../problems/decode.ts';
 import { validate } from '../validate.ts';
 import { parseJson, readBody } from './body.ts';
 import { API_LIMITS } from './limits.ts';
+import { binary, json, type Content } from './route.ts';
 import { Upload } from './schemas/problems.ts';
+
+export const UPLOAD: Content = {
+  ...json(Upload),
+  'multipart/form-data': { schema: { type: 'object', additionalProperties: { type: 'string', format: 'binary' } } },
+  ...binary('application/zip', 'application/gzip'),
+};
 
 export interface Folder {
   files: Files;

@@ -1,5 +1,5 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- A folder is replaced whole, never changed in place. */
-import { send, withQuery } from '../lib/api.ts';
+import { http } from '../lib/api.ts';
 import { Kept } from '../lib/kept.svelte.ts';
 import { problemPath } from '../lib/links.ts';
 import { folderOf, type Folder } from './folder.ts';
@@ -61,7 +61,7 @@ export class Draft {
 
 /** The files of a stored problem. A copy gets a name of its own, so that submitting it leaves the original alone. */
 export async function filesOf(problem: string, version: string | null, copy: boolean): Promise<Folder> {
-  const archive = await send(withQuery(problemPath(problem, '/archive'), { version }));
+  const archive = await http.request('GET', problemPath(problem, '/archive'), { query: { version } });
   const { folder } = await folderOf([['problem.zip', await archive.blob()]]);
   const renamed = (text: string): string => text.replace(/^(name:\s*['"]?|\s*"name":\s*")/m, '$1my-');
   return new Map(

@@ -1,21 +1,15 @@
-import type { ErrorBody, Page } from './types.ts';
+import { Http, type Query } from '../../server/api/http.ts';
 
-export const API = '/api/v1';
-
-/** A refusal in the service's own words. The status is 0 where no answer came. */
-export class ApiError extends Error {
-  readonly status: number;
-
-  constructor(status: number, detail: string) {
-    super(detail);
-    this.status = status;
-  }
-}
+export { API_ROOT as API, ApiError, type Query } from '../../server/api/http.ts';
 
 /** Hears `unauthorized` whenever the service asks for a sign-in. */
 export const refusals = new EventTarget();
 
-export type Query = Record<string, string | number | null | undefined>;
+export const http = new Http(location.origin, async (url, init) => {
+  const response = await fetch(url, init);
+  if (response.status === 401) refusals.dispatchEvent(new Event('unauthorized'));
+  return response;
+});
 
 /** Adds the fields that have a value to a path, which may have a query already. */
 export function withQuery(path: string, query: Query): string {
@@ -27,44 +21,22 @@ export function withQuery(path: string, query: Query): string {
   return url.pathname + url.search.replaceAll('%2C', ',');
 }
 
-export async function send(path: string, init: RequestInit = {}): Promise<Response> {
-  const response = await fetch(API + path, init).catch(() => {
-    throw new ApiError(0, 'Ramify did not answer. Check that it is still running.');
-  });
-  if (response.ok) return response;
-  if (response.status === 401) refusals.dispatchEvent(new Event('unauthorized'));
-  const body: Partial<ErrorBody> | null = await response.json().catch(() => null);
-  throw new ApiError(response.status, body?.detail ?? `The service answered with status ${response.status}.`);
+export function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
+  return http.json('GET', path, { signal });
 }
 
-export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
-  return (await send(path, { signal })).json();
-}
-
-/** Every page of a list. */
 export async function getAll<Item>(path: string, signal?: AbortSignal): Promise<Item[]> {
   const items: Item[] = [];
-  let after: string | null = null;
-  do {
-    const page: Page<Item> = await get(withQuery(path, { limit: 1000, after }), signal);
-    items.push(...page.items);
-    after = page.next;
-  } while (after !== null);
+  for await (const item of http.all<Item>(path, {}, signal)) items.push(item);
   return items;
 }
 
-/** Sends JSON or a form. A 204 gives null. */
-export async function post<Reply>(path: string, body: object = {}, headers: HeadersInit = {}): Promise<Reply> {
-  const content =
-    body instanceof FormData
-      ? { body, headers }
-      : { body: JSON.stringify(body), headers: { 'content-type': 'application/json', ...headers } };
-  const response = await send(path, { method: 'POST', ...content });
-  return JSON.parse((await response.text()) || 'null');
+export function post<Reply>(path: string, body: object = {}, headers?: Record<string, string>): Promise<Reply> {
+  return http.json('POST', path, { body, headers });
 }
 
-export async function remove(path: string): Promise<void> {
-  await send(path, { method: 'DELETE' });
+export function remove(path: string): Promise<null> {
+  return http.json('DELETE', path);
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { SvelteSet } from 'svelte/reactivity';
-import { ApiError, send } from './api.ts';
+import { ApiError, http } from './api.ts';
 
 class Connection {
   /** Kept current by the app's root. */
@@ -38,7 +38,7 @@ async function read(follower: Follower, stop: AbortSignal): Promise<boolean> {
   const watch = (): ReturnType<typeof setTimeout> => setTimeout(() => silence.abort(), LONGEST_SILENCE);
   let watchdog = watch();
   try {
-    const response = await send(path, { signal: AbortSignal.any([stop, silence.signal]) });
+    const response = await http.request('GET', path, { signal: AbortSignal.any([stop, silence.signal]) });
     connection.broken.delete(follower);
     if (response.status === 204 || !response.body) return false;
     follower.onopen?.();

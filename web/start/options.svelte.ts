@@ -34,7 +34,7 @@ export function firstBudget(problem: ProblemDetail, offer: Offer): Budget {
 }
 
 /** Makes a repeat of the same request harmless, should the first answer get lost. */
-export function idempotency(): (request: object) => HeadersInit {
+export function idempotency(): (request: object) => Record<string, string> {
   let last = { body: '', key: '' };
   return (request) => {
     const body = JSON.stringify(request);

@@ -12,7 +12,7 @@ import { writeBackup } from '../../store/backup.ts';
 import { restoreBackup } from '../../store/restore.ts';
 import { withinLimit } from '../body.ts';
 import { attachment } from '../download.ts';
-import { route, type Route } from '../route.ts';
+import { binary, route, type Route } from '../route.ts';
 import type { Services } from '../services.ts';
 
 const TYPE = 'application/gzip';
@@ -60,7 +60,7 @@ export function backupRoutes({ store, searches, problems }: Services): Route[] {
     route('post', '/restore', {
       summary: 'Add the contents of a backup. Searches that are here already are left as they are',
       needs: 'admin',
-      takes: TYPE,
+      takes: binary(TYPE),
       reply: Restored,
       handle: ({ context }) =>
         withScratchFile(async (file) => {

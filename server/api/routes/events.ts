@@ -80,9 +80,9 @@ export function eventRoutes(services: Services): Route[] {
       summary: 'Follow a search as server-sent events, from Last-Event-ID or `after`, until it has ended',
       needs: 'viewer',
       query: z.object({ after: z.string().optional() }),
-      headers: { 'Last-Event-ID': 'Send only the events after this one' },
+      headers: z.object({ 'Last-Event-ID': z.string().optional().describe('Send only the events after this one') }),
       reply: 'text/event-stream',
-      also: { 204: 'The search has ended, and there are no later events' },
+      also: { 204: { description: 'The search has ended, and there are no later events' } },
       async handle({ params: { id }, query, context }) {
         let after = numberIn(context.req.header('last-event-id') ?? query.after, 'Last-Event-ID') ?? 0;
         const { search } = await searches.find(id);

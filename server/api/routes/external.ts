@@ -10,7 +10,7 @@ import { EvaluationLease, LeaseRequest, PromptLease } from '../schemas/service.t
 import type { Services } from '../services.ts';
 import { messages } from '../views/candidates.ts';
 
-const NO_WORK = { 204: 'There is nothing to do just now' };
+const NO_WORK = { 204: { description: 'There is nothing to do just now' } };
 
 const Report = z
   .looseObject({

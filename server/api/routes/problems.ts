@@ -6,12 +6,12 @@ import { candidateId } from '../../store/values.ts';
 import { hasRole } from '../access.ts';
 import { attachment, pictureResponse } from '../download.ts';
 import { numberIn, page } from '../paging.ts';
-import { route, type Route } from '../route.ts';
+import { json, route, type Route } from '../route.ts';
 import { pageOf, PageQuery, TextFiles } from '../schemas/common.ts';
 import * as schemas from '../schemas/problems.ts';
 import { Search } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
-import { readUpload } from '../upload.ts';
+import { readUpload, UPLOAD } from '../upload.ts';
 import { findings } from '../views/candidates.ts';
 import { leaderboardEntry, problemDetail, problemSummary, showpiece } from '../views/problems.ts';
 import { searchView } from '../views/searches.ts';
@@ -27,10 +27,10 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       summary: 'Submit a problem. Its seed is scored and its evaluator checked first',
       needs: 'member',
       query: NameQuery,
-      upload: true,
+      takes: UPLOAD,
       reply: schemas.Submitted,
       status: 201,
-      also: { 200: 'These very files are a known version' },
+      also: { 200: { description: 'These very files are a known version', content: json(schemas.Submitted) } },
       async handle({ context }) {
         const { files, name } = await readUpload(context.req);
         const { row, isNew, notes } = await problems.submit(files, name);
@@ -42,7 +42,7 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       summary: 'Check a problem without storing it',
       needs: 'member',
       query: NameQuery,
-      upload: true,
+      takes: UPLOAD,
       reply: schemas.Checked,
       async handle({ context }) {
         const { files, name } = await readUpload(context.req);

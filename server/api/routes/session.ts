@@ -2,8 +2,8 @@ import { deleteCookie, setCookie } from 'hono/cookie';
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { strict } from '../../validate.ts';
-import { COOKIE, holderOf } from '../access.ts';
-import { route, type Route, type Visitor } from '../route.ts';
+import { COOKIE, holderOf, type Visitor } from '../access.ts';
+import { route, type Route } from '../route.ts';
 import { Session } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
 

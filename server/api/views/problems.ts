@@ -2,7 +2,7 @@ import type { Problem } from '../../problems/problem.ts';
 import type { CandidateRow, ProblemRow } from '../../store/schema.ts';
 import type { Store } from '../../store/store.ts';
 import { candidateId } from '../../store/values.ts';
-import { API_ROOT } from '../openapi.ts';
+import { API_ROOT } from '../http.ts';
 import type { LeaderboardEntry, ProblemDetail, ProblemSummary } from '../schemas/problems.ts';
 
 /** The head of the leaderboard, and its picture or else the seed's. */
