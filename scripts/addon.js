@@ -8,9 +8,10 @@ import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** Release 6 has the fix and ships binaries, but needs Node 22. Release 5 has neither. */
-const OLD_NODE = Number.parseInt(process.versions.node) < 22;
-const PACKAGE = OLD_NODE ? 'isolated-vm' : 'isolated-vm-6';
+const NODE = Number.parseInt(process.versions.node);
+
+/** No one release runs on every Node. Releases 6 and 7 have the fix and ship binaries; release 5 has neither. */
+export const ADDON_PACKAGE = NODE < 22 ? 'isolated-vm' : NODE < 25 ? 'isolated-vm-6' : 'isolated-vm-7';
 
 const FIX = {
   file: 'src/external_copy/external_copy.cc',
@@ -27,13 +28,13 @@ const PROBE = `
 
 const TOOLCHAIN =
   'Building it needs a C++ compiler, make and Python 3 (Debian: apt install g++ make python3; ' +
-  'macOS: xcode-select --install). Node 22 and 24 need no build on most systems.';
+  'macOS: xcode-select --install). Node 22, 24 and 26 need no build on most systems.';
 
 /** Does nothing where the addon works. Otherwise it puts a build in place, from the user's cache if one is there. */
 export function ensureAddon() {
   const folder = packageFolder();
   if (works(folder)) return;
-  const target = join(folder, OLD_NODE ? 'out' : 'build/Release', 'isolated_vm.node');
+  const target = join(folder, NODE < 22 ? 'out' : 'build/Release', 'isolated_vm.node');
   const cached = join(cacheFolder(), `${buildName(folder)}.node`);
   if (fs.existsSync(cached)) {
     place(cached, target);
@@ -53,10 +54,10 @@ export function ensureAddon() {
 /** @returns {string} */
 function packageFolder() {
   try {
-    return dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`));
+    return dirname(createRequire(import.meta.url).resolve(`${ADDON_PACKAGE}/package.json`));
   } catch {
     throw new Error(
-      `The package ${PACKAGE} is not installed. npm leaves it out under --omit=optional, when its own build of it ` +
+      `The package ${ADDON_PACKAGE} is not installed. npm leaves it out under --omit=optional, when its own build of it ` +
         'fails, and when another version of Node runs the install. Install again with: npm install --ignore-scripts',
     );
   }

@@ -26,7 +26,7 @@ function run(doing, command) {
   console.error(`${doing}.`);
   // Through a shell, because npm is a batch file on Windows. Its output must not mix with a command's result.
   const { status } = spawnSync(command, { cwd: ROOT, shell: true, stdio: ['ignore', 2, 2] });
-  if (status !== 0) fail(`"${command}" failed. Mend what it reports above, and start again.`);
+  if (status !== 0) fail(`"${command}" failed. Fix what it reports above, and start again.`);
 }
 
 /** @returns {boolean} */
@@ -53,7 +53,7 @@ function changedAt(path) {
 export function prepare() {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   if (!((major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major >= 24)) {
-    fail(`Ramify needs Node 20.19, 22.12 or 24, and this is ${process.versions.node}. Install Node 22 or 24.`);
+    fail(`Ramify needs Node 20.19, 22.12, 24 or 26, and this is ${process.versions.node}. Install Node 24 or 26.`);
   }
   // An installed package comes built, and has no lock file.
   if (!existsSync(join(ROOT, 'package-lock.json'))) return;

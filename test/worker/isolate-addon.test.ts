@@ -3,8 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-
-const PACKAGE = Number.parseInt(process.versions.node) < 22 ? 'isolated-vm' : 'isolated-vm-6';
+import { ADDON_PACKAGE as PACKAGE } from '../../scripts/addon.js';
 
 /** A stand-in for the addon, whose "binary" is its source file: it refuses getters if the fix was in that file. */
 const ADDON = `

@@ -1,23 +1,23 @@
 import { createRequire } from 'node:module';
 import type IsolatedVm from 'isolated-vm';
+import { ADDON_PACKAGE } from '../../scripts/addon.js';
 import { messageOf } from '../text.ts';
 
-const CURE = 'Start Ramify through `npm start` or the `ramify` command, or run its scripts/addon.js, to build it.';
+const ADVICE = 'Start Ramify through `npm start` or the `ramify` command, or run its scripts/addon.js, to build it.';
 
 let loaded: typeof IsolatedVm | undefined;
 
 /** isolated-vm for this version of Node. Throws unless it loads and has the fix that docs/sandbox.md describes. */
 export function loadAddon(): typeof IsolatedVm {
   if (loaded) return loaded;
-  const name = Number.parseInt(process.versions.node) < 22 ? 'isolated-vm' : 'isolated-vm-6';
   let addon: typeof IsolatedVm;
   try {
-    addon = createRequire(import.meta.url)(name) as typeof IsolatedVm;
+    addon = createRequire(import.meta.url)(ADDON_PACKAGE) as typeof IsolatedVm;
   } catch (error) {
     const [cause] = messageOf(error).split('\n');
-    throw new Error(`The addon ${name} does not load (${cause}). ${CURE}`, { cause: error });
+    throw new Error(`The addon ${ADDON_PACKAGE} does not load (${cause}). ${ADVICE}`, { cause: error });
   }
-  if (runsGettersInCopies(addon)) throw new Error(`The addon ${name} was built without its security fix. ${CURE}`);
+  if (runsGettersInCopies(addon)) throw new Error(`The addon ${ADDON_PACKAGE} was built without its security fix. ${ADVICE}`);
   return (loaded = addon);
 }
 
