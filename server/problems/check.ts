@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Job, Result, Scorer } from '../../worker/job.ts';
-import { withCure } from '../../worker/process/packages.ts';
+import { withInstallAdvice } from '../../worker/process/packages.ts';
 import { deviation } from '../../worker/statistics.ts';
 import { clip } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
@@ -20,7 +20,7 @@ const LANE = 'check';
 /** The runtime names the imports that it can see. Many evaluators catch the others' errors, and only print them. */
 function missingPackage({ feedback, logs }: Result): string | undefined {
   const complaint = /No module named '[\w.]+'/.exec(`${feedback}\n${logs}`)?.[0];
-  return complaint && withCure(complaint);
+  return complaint && withInstallAdvice(complaint);
 }
 
 function cureFor(status: Result['status']): string {

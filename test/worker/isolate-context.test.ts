@@ -139,9 +139,9 @@ describe('context.time', () => {
     expect([interval[0] <= speedup, speedup <= interval[1]]).toEqual([true, true]);
   });
 
-  test('the order alternates, and neither side can spoil the input', async () => {
+  test('the order alternates, and neither side can change the input', async () => {
     const body = `const order = [], tell = context.callback((name, size) => void order.push(name + size));
-      context.time({ call: 'f', rounds: 3, input: (round) => [tell, [round]], check: (_, __, [, list]) => (list.length ? undefined : 'spoilt') });
+      context.time({ call: 'f', rounds: 3, input: (round) => [tell, [round]], check: (_, __, [, list]) => (list.length ? undefined : 'changed') });
       return order;`;
     const source = (name) => `export const f = (tell, list) => { tell('${name}', list.pop()); };`;
     expect(await report(source('p'), body, { reference: source('r') })).toEqual(['r0', 'p0', 'p1', 'r1', 'r2', 'p2']);

@@ -36,7 +36,7 @@ describe.skipIf(skipped)('a Python evaluator', () => {
 
   test('gets back equal copies of plain data and arrays', async () => {
     const result = await score({
-      program: 'def echo(value): return value\ndef spoil(array): array[:] = 0',
+      program: 'def echo(value): return value\ndef overwrite(array): array[:] = 0',
       evaluator: `
         import numpy as np
         def evaluate(program, context):
@@ -48,7 +48,7 @@ describe.skipIf(skipped)('a Python evaluator', () => {
                           np.array(['a', 'bc']), np.ones(500_000)]:
                 copy = program.echo(array)
                 assert copy.dtype == array.dtype and np.array_equal(copy, array) and copy.flags.writeable, array
-            program.spoil(grid)
+            program.overwrite(grid)
             return grid.sum()`,
     });
     expect(result).toMatchObject({ error: null, score: 15 });

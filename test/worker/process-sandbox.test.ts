@@ -17,7 +17,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { loaderFlags } from '../../worker/launch.ts';
-import { PROCESS_LIMIT } from '../../worker/process/jail.ts';
+import { PROCESS_LIMIT } from '../../worker/process/backend.ts';
 import { Log } from '../../worker/process/log.ts';
 import { ProcessRuntime } from '../../worker/process/runtime.ts';
 import { Workspace } from '../../worker/process/workspace.ts';
@@ -84,7 +84,7 @@ describe.skipIf(skipped)('a sandbox', () => {
             while frame:
                 names |= set(frame.f_locals)
                 frame = frame.f_back
-            return ['expected' in names, [os.path.exists(path) for path in ('/problem', '/door', 'data', '../data')]]`,
+            return ['expected' in names, [os.path.exists(path) for path in ('/problem', '/listener', 'data', '../data')]]`,
       evaluator: `
         import numpy, os
         def evaluate(program, context):

@@ -7,13 +7,21 @@ import { sum } from '../statistics.ts';
 import { messageOf } from '../text.ts';
 import { loadAddon } from './addon.ts';
 import { Turn } from './inside/protocol.ts';
-import { type Cargo, type FromChild, type Order, OVER_CEILING, sizeOf, type Task, type ToChild } from './messages.ts';
+import {
+  type Sources,
+  type FromChild,
+  type JobSpec,
+  OVER_MEMORY_LIMIT,
+  sizeOf,
+  type Task,
+  type ToChild,
+} from './messages.ts';
 
 const MB = 2 ** 20;
 const WATCH_MILLISECONDS = 20;
 
 const threads = Number(process.argv[2]);
-const cargoes = new Map<string, Cargo>();
+const sourcesByHash = new Map<string, Sources>();
 const running = new Map<number, Task & { reported?: number }>();
 let watcher: NodeJS.Timeout | undefined;
 
@@ -27,9 +35,9 @@ function tell(message: FromChild): void {
 }
 
 /** Room for the process and its threads at rest, the harnesses that they hold, and the isolates of each job. */
-function ceiling(): number {
-  const held = sum([...cargoes.values()].map(sizeOf));
-  const jobs = sum([...running.values()].map(({ order }) => 3 * order.limits.memoryMb));
+function memoryLimit(): number {
+  const held = sum([...sourcesByHash.values()].map(sizeOf));
+  const jobs = sum([...running.values()].map(({ spec }) => 3 * spec.limits.memoryMb));
   return (200 + 250 * threads + jobs) * MB + 10 * threads * held;
 }
 
@@ -41,18 +49,18 @@ function watch(): void {
       tell({ id, running: turn === Turn.program ? 'program' : 'evaluator' });
     task.reported = turn;
   }
-  if (running.size === 0 || process.memoryUsage.rss() <= ceiling()) return;
-  writeSync(process.stderr.fd, OVER_CEILING);
+  if (running.size === 0 || process.memoryUsage.rss() <= memoryLimit()) return;
+  writeSync(process.stderr.fd, OVER_MEMORY_LIMIT);
   die();
 }
 
-async function execute(pool: Piscina<Task, Execution | null>, id: number, order: Order): Promise<void> {
-  const cargo = cargoes.get(order.hash);
-  const task = { order, turn: new Int32Array(new SharedArrayBuffer(4)) };
+async function execute(pool: Piscina<Task, Execution | null>, id: number, spec: JobSpec): Promise<void> {
+  const sources = sourcesByHash.get(spec.hash);
+  const task = { spec, turn: new Int32Array(new SharedArrayBuffer(4)) };
   running.set(id, task);
   watcher ??= setInterval(watch, WATCH_MILLISECONDS);
   try {
-    const execution = (await pool.run(task)) ?? (await pool.run({ ...task, cargo }));
+    const execution = (await pool.run(task)) ?? (await pool.run({ ...task, sources }));
     tell(execution ? { id, execution } : { id, error: 'The harness was not sent.' });
   } catch (error) {
     tell({ id, error: messageOf(error) });
@@ -71,17 +79,17 @@ function serve(): void {
     atomics: 'disabled',
     recordTiming: false,
   });
-  pool.on('error', (error) => tell({ refusal: messageOf(error) }));
+  pool.on('error', (error) => tell({ startError: messageOf(error) }));
   process.on('message', (message: ToChild) => {
-    if ('keep' in message) cargoes.set(message.keep, message.cargo);
-    else if ('forget' in message) cargoes.delete(message.forget);
-    else void execute(pool, message.id, message.order);
+    if ('keep' in message) sourcesByHash.set(message.keep, message.sources);
+    else if ('forget' in message) sourcesByHash.delete(message.forget);
+    else void execute(pool, message.id, message.spec);
   });
   // A job's deadline must not include the start of its thread.
   const probes = Array.from({ length: threads }, () => pool.run({} as Task, { name: 'probe' }));
   Promise.all(probes).then(
     () => tell({ ready: true }),
-    (error: unknown) => tell({ refusal: messageOf(error) }),
+    (error: unknown) => tell({ startError: messageOf(error) }),
   );
 }
 
@@ -93,5 +101,5 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 try {
   serve();
 } catch (error) {
-  tell({ refusal: messageOf(error) });
+  tell({ startError: messageOf(error) });
 }

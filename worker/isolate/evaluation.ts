@@ -6,7 +6,7 @@ import { ARTIFACT_FILE, type Execution, type Failure, type TracedValue } from '.
 import { intervalOf, mean, median } from '../statistics.ts';
 import { messageOf } from '../text.ts';
 import { Bundle } from './bundle.ts';
-import { type Cell, HostReference } from './cell.ts';
+import { type PooledIsolate, HostReference } from './pooled.ts';
 import { checkJson, CompileError } from './compile.ts';
 import type { Entry } from './inside/evaluator.ts';
 import type { Serve } from './inside/program.ts';
@@ -31,7 +31,7 @@ import { Watchdog } from './watchdog.ts';
 export type Side = Role | 'evaluator';
 
 /** The share of the time limit that makes a timeout the program's fault, by whether its code was the last to run. */
-const GUILTY_SHARE = { running: 0.05, waiting: 0.5 };
+const AT_FAULT_SHARE = { running: 0.05, waiting: 0.5 };
 
 /** The watchdog lets a timer go first, since a timer knows the line. */
 const WATCHDOG_DELAY = 50;
@@ -40,7 +40,7 @@ const watchdog = new Watchdog();
 
 /** The host's side of one evaluation. It runs synchronously, from start to end. */
 export class Evaluation {
-  readonly #cells = new Map<Side, Cell>();
+  readonly #isolates = new Map<Side, PooledIsolate>();
   readonly #instances = { program: 0, reference: 0 };
   readonly #room = { program: LOG_LIMIT, reference: 0, evaluator: LOG_LIMIT };
   readonly #trace: TracedValue[] = [];
@@ -57,7 +57,7 @@ export class Evaluation {
   constructor(
     private readonly task: Task,
     private readonly harness: PreparedHarness,
-    private readonly cellFor: (side: Side) => Cell,
+    private readonly isolateFor: (side: Side) => PooledIsolate,
   ) {}
 
   run(): Execution {
@@ -76,18 +76,18 @@ export class Evaluation {
   }
 
   #evaluate(): unknown {
-    const { order, turn } = this.task;
-    const { split, stage, seed, params } = order;
+    const { spec, turn } = this.task;
+    const { split, stage, seed, params } = spec;
     this.#compile('evaluator');
     this.#compile('program');
-    this.#deadline = Date.now() + Math.ceil(order.limits.seconds * 1000);
+    this.#deadline = Date.now() + Math.ceil(spec.limits.seconds * 1000);
     const keys = { math: keyOf(`math/${seed}`), context: keyOf(`context/${seed}`) };
     const setup: EvaluatorSetup = { split, stage, seed, params, keys, deadline: this.#deadline, turn };
     const host = this.#host();
     const ask = (method: keyof EvaluatorHost, args: unknown[]): unknown => Reflect.apply(host[method], host, args);
-    const cell = this.#cell('evaluator');
-    const open = cell.hold(new HostReference((role: Role) => this.#open(role)));
-    this.#entry = cell.open(this.harness.evaluator, setup, ask, open);
+    const pooled = this.#isolate('evaluator');
+    const open = pooled.hold(new HostReference((role: Role) => this.#open(role)));
+    this.#entry = pooled.open(this.harness.evaluator, setup, ask, open);
 
     turn[0] = Turn.evaluator;
     const outcome = this.#enter([]) as Outcome;
@@ -120,23 +120,23 @@ export class Evaluation {
 
   #watch(): void {
     this.#isWatched = true;
-    const cells = [this.#cells.get('program'), this.#cells.get('reference')];
+    const isolates = [this.#isolates.get('program'), this.#isolates.get('reference')];
     watchdog.watch(
-      cells.flatMap((cell) => cell?.isolate ?? []),
+      isolates.flatMap((pooled) => pooled?.isolate ?? []),
       this.#deadline + WATCHDOG_DELAY,
     );
   }
 
   #open(role: Role): Reference<Serve> {
-    const { order } = this.task;
-    const { files } = role === 'program' ? order.program : this.harness.cargo.reference;
-    const key = this.harness.programKey(order.seed, this.#instances[role]++);
+    const { spec } = this.task;
+    const { files } = role === 'program' ? spec.program : this.harness.sources.reference;
+    const key = this.harness.programKey(spec.seed, this.#instances[role]++);
     const setup: ProgramSetup = { key, warmStart: files[ARTIFACT_FILE] };
     const log = (text: string): void => this.#log(role, text);
     const query = (callback: number, args: unknown[]): Reply => this.#query(role, callback, args);
     this.#compile(role);
     if (this.#isWatched) this.#watch();
-    return this.#aborting(role, () => this.#cell(role).open(this.#bundle(role), setup, log, query));
+    return this.#aborting(role, () => this.#isolate(role).open(this.#bundle(role), setup, log, query));
   }
 
   #query(role: Role, callback: number, args: unknown[]): Reply {
@@ -151,12 +151,12 @@ export class Evaluation {
 
   #compile(side: Side): void {
     try {
-      const artifact = side === 'program' ? this.task.order.program.files[ARTIFACT_FILE] : undefined;
+      const artifact = side === 'program' ? this.task.spec.program.files[ARTIFACT_FILE] : undefined;
       if (artifact !== undefined && !this.#program) checkJson(ARTIFACT_FILE, artifact);
-      this.#cell(side).compile(this.#bundle(side));
+      this.#isolate(side).compile(this.#bundle(side));
     } catch (error) {
       if (error instanceof CompileError) this.#failure ??= errorOf(side, error.message);
-      else if (this.#cells.get(side)?.isDisposed) this.#abort(side, flattened(error));
+      else if (this.#isolates.get(side)?.isDisposed) this.#abort(side, flattened(error));
       throw error;
     }
   }
@@ -171,14 +171,14 @@ export class Evaluation {
   }
 
   #bundle(side: Side): Bundle {
-    const { entry, files } = this.task.order.program;
+    const { entry, files } = this.task.spec.program;
     return side === 'program' ? (this.#program ??= new Bundle(entry, files)) : this.harness[side];
   }
 
-  #cell(side: Side): Cell {
-    const cell = this.#cells.get(side) ?? this.cellFor(side);
-    this.#cells.set(side, cell);
-    return cell;
+  #isolate(side: Side): PooledIsolate {
+    const pooled = this.#isolates.get(side) ?? this.isolateFor(side);
+    this.#isolates.set(side, pooled);
+    return pooled;
   }
 
   #log(side: Side, text: string): void {
@@ -192,28 +192,28 @@ export class Evaluation {
   #abort(side: Side, thrown: Thrown): void {
     if (this.#failure) return;
     this.#failure = this.#failureOf(side, thrown);
-    for (const cell of this.#cells.values()) cell.dispose();
+    for (const pooled of this.#isolates.values()) pooled.dispose();
   }
 
   #failureOf(side: Side, thrown: Thrown): Failure {
-    const { order, turn } = this.task;
-    const isLost = [...this.#cells.values()].some((cell) => cell.isDisposed);
+    const { spec, turn } = this.task;
+    const isLost = [...this.#isolates.values()].some((pooled) => pooled.isDisposed);
     if (thrown.message === TIMED_OUT || (isLost && Date.now() > this.#deadline)) return this.#timeout(side, thrown);
     if (!isLost && !thrown.message.endsWith(NO_MEMORY)) return errorOf(side, this.#bundle(side).describe(thrown));
     // An answer too large for the evaluator to receive is the program's doing.
-    const isGuilty = side === 'program' || turn[0] === Turn.program;
-    return limitFailure('out-of-memory', isGuilty ? 'program' : 'evaluator', order.limits);
+    const isAtFault = side === 'program' || turn[0] === Turn.program;
+    return limitFailure('out-of-memory', isAtFault ? 'program' : 'evaluator', spec.limits);
   }
 
   #timeout(side: Side, { stack }: Thrown): Failure {
-    const { limits } = this.task.order;
-    const cell = this.#cell('program');
+    const { limits } = this.task.spec;
+    const pooled = this.#isolate('program');
     const isRunning = side === 'program';
     // An isolate that the watchdog has disposed of can no longer say how long it ran.
-    const share = cell.isDisposed
+    const share = pooled.isDisposed
       ? Number(isRunning)
-      : (cell.milliseconds + this.#queryMilliseconds) / (limits.seconds * 1000);
-    const blame = share >= GUILTY_SHARE[isRunning ? 'running' : 'waiting'] ? 'program' : 'evaluator';
+      : (pooled.milliseconds + this.#queryMilliseconds) / (limits.seconds * 1000);
+    const blame = share >= AT_FAULT_SHARE[isRunning ? 'running' : 'waiting'] ? 'program' : 'evaluator';
     const failure = limitFailure('timeout', blame, limits);
     return side === blame
       ? { ...failure, message: this.#bundle(side).describe({ message: failure.message, stack }) }

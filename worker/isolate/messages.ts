@@ -2,34 +2,34 @@
 import type { Execution, Failure, Harness, Job } from '../job.ts';
 
 /** The part of a harness that is large, and so is sent to each process and thread only once. */
-export type Cargo = Pick<Harness, 'evaluator' | 'files' | 'reference'>;
+export type Sources = Pick<Harness, 'evaluator' | 'files' | 'reference'>;
 
 /** A job, with its harness named by hash. */
-export interface Order extends Omit<Job, 'harness'>, Pick<Harness, 'hash' | 'limits'> {
+export interface JobSpec extends Omit<Job, 'harness'>, Pick<Harness, 'hash' | 'limits'> {
   /** Use new isolates, which nothing has run in before. */
   cold: boolean;
 }
 
-export type ToChild = { keep: string; cargo: Cargo } | { forget: string } | { id: number; order: Order };
+export type ToChild = { keep: string; sources: Sources } | { forget: string } | { id: number; spec: JobSpec };
 
 export type FromChild =
   | { ready: true }
-  | { refusal: string }
+  | { startError: string }
   | { id: number; execution: Execution }
   | { id: number; error: string }
   /** Whose code the job is in just now, in case the process should die. */
   | { id: number; running: Failure['blame'] };
 
 export interface Task {
-  order: Order;
+  spec: JobSpec;
   /** One shared word, which holds a `Turn`. */
   turn: Int32Array;
   /** Left out at first: a thread that lacks it answers null. */
-  cargo?: Cargo;
+  sources?: Sources;
 }
 
-/** The child's last words on stderr when it ends itself for holding too much memory. */
-export const OVER_CEILING = 'The sandbox process is out of memory.';
+/** The child's last output on stderr when it ends itself for holding too much memory. */
+export const OVER_MEMORY_LIMIT = 'The sandbox process is out of memory.';
 
 /** Bounds a cache of harnesses. One that is larger than the whole cache is kept too, alone. */
 export function cacheLimits<Value>(sizeOf: (value: Value) => number): {
@@ -53,6 +53,6 @@ export function limitFailure(
   return { status, blame, message };
 }
 
-export function sizeOf({ files, reference }: Cargo): number {
+export function sizeOf({ files, reference }: Sources): number {
   return [files, reference.files].flatMap(Object.values).reduce((total, { length }) => total + length, 1);
 }

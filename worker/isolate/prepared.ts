@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { readTable } from '../table.ts';
 import { Bundle } from './bundle.ts';
 import type { Key } from './inside/protocol.ts';
-import type { Cargo } from './messages.ts';
+import type { Sources } from './messages.ts';
 
 const DATA = 'data/';
 
@@ -13,14 +13,14 @@ export class PreparedHarness {
   #reference?: Bundle;
   readonly #tables = new Map<string, string>();
 
-  constructor(readonly cargo: Cargo) {}
+  constructor(readonly sources: Sources) {}
 
   get evaluator(): Bundle {
-    return (this.#evaluator ??= new Bundle(this.cargo.evaluator, this.cargo.files));
+    return (this.#evaluator ??= new Bundle(this.sources.evaluator, this.sources.files));
   }
 
   get reference(): Bundle {
-    return (this.#reference ??= new Bundle(this.cargo.reference.entry, this.cargo.reference.files));
+    return (this.#reference ??= new Bundle(this.sources.reference.entry, this.sources.reference.files));
   }
 
   /**
@@ -28,18 +28,18 @@ export class PreparedHarness {
    * with the evaluator's source, which it cannot know.
    */
   programKey(seed: number, instance: number): Key {
-    return keyOf(`${seed}/${instance}/${this.cargo.files[this.cargo.evaluator]}`);
+    return keyOf(`${seed}/${instance}/${this.sources.files[this.sources.evaluator]}`);
   }
 
   list(): string[] {
-    const paths = Object.keys(this.cargo.files).filter((path) => path.startsWith(DATA));
+    const paths = Object.keys(this.sources.files).filter((path) => path.startsWith(DATA));
     return paths.map((path) => path.slice(DATA.length)).sort();
   }
 
   /** A table comes as JSON, which an isolate reads faster than it receives objects. */
   read(kind: 'text' | 'bytes' | 'csv', name: string): string | Uint8Array {
     const path = posix.join(DATA, name);
-    const content = path.startsWith(DATA) ? this.cargo.files[path] : undefined;
+    const content = path.startsWith(DATA) ? this.sources.files[path] : undefined;
     if (content === undefined) {
       throw new Error(`there is no such file. The folder holds: ${this.list().slice(0, 20).join(', ') || 'nothing'}.`);
     }

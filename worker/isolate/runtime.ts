@@ -12,17 +12,17 @@ export class IsolateRuntime implements Runtime {
     this.#slots = new Slots(threads);
   }
 
-  /** Starts the child. Rejects, with the cure, unless the addon loads and has its security fix. */
+  /** Starts the child. Rejects, saying what to do, unless the addon loads and has its security fix. */
   async ready(): Promise<void> {
     await this.#current().ready;
   }
 
   async execute(job: Job): Promise<Execution> {
     const first = await this.#slots.hold({}, () => this.#run(job, job.harness.timed));
-    if (!('suspicion' in first)) return first;
+    if (!('suspected' in first)) return first;
     // A crash takes every job in flight with it. Only the one that crashes again, alone, is to blame.
     const second = await this.#slots.hold({ size: this.threads }, () => this.#run(job, true));
-    return 'suspicion' in second ? { failure: second.suspicion, logs: '', trace: [] } : second;
+    return 'suspected' in second ? { failure: second.suspected, logs: '', trace: [] } : second;
   }
 
   async close(): Promise<void> {
@@ -36,7 +36,7 @@ export class IsolateRuntime implements Runtime {
     await supervisor.ready;
     if (!supervisor.isAlive) return this.#run(job, cold);
     const ending = await supervisor.run(job, cold);
-    if ('suspicion' in ending) this.#assertOpen();
+    if ('suspected' in ending) this.#assertOpen();
     return ending;
   }
 

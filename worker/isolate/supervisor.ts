@@ -17,12 +17,12 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 /** How V8, and the child's own watch, report the end of memory. */
 const OUT_OF_MEMORY = /out of memory|\bOOM\b|is_heap_oom|allocation fail|invalid (array length|size|table size)/i;
 
-/** The process died under a job. `suspicion` is the verdict if no other job was there. */
+/** The process died under a job. `suspected` is the verdict if no other job was there. */
 export interface Crash {
-  suspicion: Failure;
+  suspected: Failure;
 }
 
-interface Flight {
+interface PendingJob {
   job: Job;
   running: Failure['blame'];
   overdue: boolean;
@@ -35,7 +35,7 @@ export class Supervisor {
   readonly ready: Promise<void>;
   readonly ended: Promise<void>;
   readonly #child: ChildProcess;
-  readonly #flights = new Map<number, Flight>();
+  readonly #pending = new Map<number, PendingJob>();
   /** The sizes of the harnesses that the child holds. */
   readonly #sent = new LRUCache<string, number>({
     ...cacheLimits((size: number) => size),
@@ -63,9 +63,9 @@ export class Supervisor {
     this.ready = new Promise((resolve, reject) => {
       const refuse = (reason: string): void => reject(new Error(`The sandbox cannot start. ${reason}`));
       this.#child.on('message', (message: FromChild) => {
-        if ('id' in message) return this.#onNews(message);
+        if ('id' in message) return this.#onMessage(message);
         if ('ready' in message) return resolve(this.#holdOpen());
-        refuse(message.refusal);
+        refuse(message.startError);
         this.kill();
       });
       void this.ended.then(() => refuse(this.#stderr.trim() || 'Its process ended.'));
@@ -81,7 +81,7 @@ export class Supervisor {
     const { harness, ...rest } = job;
     const { hash, limits, evaluator, files, reference } = harness;
     if (!this.#sent.get(hash)) {
-      this.#send({ keep: hash, cargo: { evaluator, files, reference } });
+      this.#send({ keep: hash, sources: { evaluator, files, reference } });
       this.#sent.set(hash, sizeOf(harness));
     }
     const id = this.#nextId++;
@@ -90,13 +90,13 @@ export class Supervisor {
     const timer = setTimeout(() => setImmediate(() => this.#expire(id)), Math.min(seconds * 1000, LONGEST_TIMER));
     try {
       return await new Promise((resolve, reject) => {
-        this.#flights.set(id, { job, running: 'program', overdue: false, resolve, reject });
+        this.#pending.set(id, { job, running: 'program', overdue: false, resolve, reject });
         this.#holdOpen();
-        this.#send({ id, order: { ...rest, hash, limits, cold } });
+        this.#send({ id, spec: { ...rest, hash, limits, cold } });
       });
     } finally {
       clearTimeout(timer);
-      this.#flights.delete(id);
+      this.#pending.delete(id);
       this.#holdOpen();
     }
   }
@@ -108,15 +108,15 @@ export class Supervisor {
   }
 
   #expire(id: number): void {
-    const flight = this.#flights.get(id);
-    if (!flight) return;
-    flight.overdue = true;
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    pending.overdue = true;
     this.kill();
   }
 
   /** An idle child does not keep this process from ending. */
   #holdOpen(): void {
-    const method = this.#flights.size > 0 || !this.#isAlive ? 'ref' : 'unref';
+    const method = this.#pending.size > 0 || !this.#isAlive ? 'ref' : 'unref';
     for (const handle of [this.#child, this.#child.channel, this.#child.stderr as Socket | null]) handle?.[method]();
   }
 
@@ -125,20 +125,20 @@ export class Supervisor {
     this.#child.send(message, () => {});
   }
 
-  #onNews(message: Extract<FromChild, { id: number }>): void {
-    const flight = this.#flights.get(message.id);
-    if (!flight) return;
-    if ('running' in message) flight.running = message.running;
-    else if ('execution' in message) flight.resolve(message.execution);
-    else flight.reject(new Error(`The sandbox failed: ${message.error}`));
+  #onMessage(message: Extract<FromChild, { id: number }>): void {
+    const pending = this.#pending.get(message.id);
+    if (!pending) return;
+    if ('running' in message) pending.running = message.running;
+    else if ('execution' in message) pending.resolve(message.execution);
+    else pending.reject(new Error(`The sandbox failed: ${message.error}`));
   }
 
   #onEnd(cause: string): void {
     this.#isAlive = false;
-    for (const { job, running, overdue, resolve } of this.#flights.values()) {
+    for (const { job, running, overdue, resolve } of this.#pending.values()) {
       const limit = overdue ? 'timeout' : OUT_OF_MEMORY.test(this.#stderr) && 'out-of-memory';
       const crashed: Failure = { status: 'error', blame: running, message: `The code crashed the sandbox (${cause}).` };
-      resolve({ suspicion: limit ? limitFailure(limit, running, job.harness.limits) : crashed });
+      resolve({ suspected: limit ? limitFailure(limit, running, job.harness.limits) : crashed });
     }
   }
 }

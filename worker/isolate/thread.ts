@@ -1,52 +1,53 @@
 /** A Piscina thread. It keeps its isolates warm between jobs, since a context costs far less than an isolate. */
 import { LRUCache } from 'lru-cache';
 import type { Execution } from '../job.ts';
-import { Cell } from './cell.ts';
+import { PooledIsolate } from './pooled.ts';
 import { Evaluation, type Side } from './evaluation.ts';
-import { EVALUATOR_GLUE, PROGRAM_GLUE } from './glue.ts';
+import { EVALUATOR_BOOTSTRAP, PROGRAM_BOOTSTRAP } from './bootstrap.ts';
 import { cacheLimits, sizeOf, type Task } from './messages.ts';
 import { PreparedHarness } from './prepared.ts';
 
-const harnesses = new LRUCache<string, PreparedHarness>(cacheLimits(({ cargo }) => sizeOf(cargo)));
-const cells = new Map<Side, Cell>();
+const harnesses = new LRUCache<string, PreparedHarness>(cacheLimits(({ sources }) => sizeOf(sources)));
+const isolates = new Map<Side, PooledIsolate>();
 
-/** Null asks for the task again, with its cargo. */
+/** Null asks for the task again, with its sources. */
 export default function execute(task: Task): Execution | null {
-  const { hash, cold, limits } = task.order;
-  if (task.cargo) harnesses.set(hash, new PreparedHarness(task.cargo));
+  const { hash, cold, limits } = task.spec;
+  if (task.sources) harnesses.set(hash, new PreparedHarness(task.sources));
   const harness = harnesses.get(hash);
   if (!harness) return null;
 
-  retire((cell) => cold || cell.memoryMb !== limits.memoryMb);
-  const wasWarm = cells.size > 0;
+  evict((pooled) => cold || pooled.memoryMb !== limits.memoryMb);
+  const wasWarm = isolates.size > 0;
   const execution = attempt(task, harness);
   if (!wasWarm || !('failure' in execution) || execution.failure.status !== 'out-of-memory') return execution;
   // What an earlier job left behind may have tipped this one over the limit.
-  retire(() => true);
+  evict(() => true);
   return attempt(task, harness);
 }
 
 function attempt(task: Task, harness: PreparedHarness): Execution {
   const used = new Set<Side>();
-  function cellFor(side: Side): Cell {
-    const cell =
-      cells.get(side) ?? new Cell(side === 'evaluator' ? EVALUATOR_GLUE : PROGRAM_GLUE, task.order.limits.memoryMb);
-    cells.set(side, cell);
+  function isolateFor(side: Side): PooledIsolate {
+    const pooled =
+      isolates.get(side) ??
+      new PooledIsolate(side === 'evaluator' ? EVALUATOR_BOOTSTRAP : PROGRAM_BOOTSTRAP, task.spec.limits.memoryMb);
+    isolates.set(side, pooled);
     used.add(side);
-    return cell;
+    return pooled;
   }
   try {
-    return new Evaluation(task, harness, cellFor).run();
+    return new Evaluation(task, harness, isolateFor).run();
   } finally {
-    retire((cell, side) => used.has(side) && !cell.reset(side !== 'program'));
+    evict((pooled, side) => used.has(side) && !pooled.reset(side !== 'program'));
   }
 }
 
-function retire(isUnfit: (cell: Cell, side: Side) => boolean): void {
-  for (const [side, cell] of cells) {
-    if (!isUnfit(cell, side)) continue;
-    cell.dispose();
-    cells.delete(side);
+function evict(shouldEvict: (pooled: PooledIsolate, side: Side) => boolean): void {
+  for (const [side, pooled] of isolates) {
+    if (!shouldEvict(pooled, side)) continue;
+    pooled.dispose();
+    isolates.delete(side);
   }
 }
 

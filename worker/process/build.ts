@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Failure, Harness, Program } from '../job.ts';
 import { clip } from '../text.ts';
-import { MEGABYTE } from './jail.ts';
+import { MEGABYTE } from './backend.ts';
 import type { Launcher } from './launcher.ts';
 import { keyOf } from './identity.ts';
 import { CHANNEL_FD } from './sandbox.ts';

@@ -14,7 +14,7 @@ export interface Interpreter {
 }
 
 /** Asks the interpreter itself, since the name given may be a shim or a chain of links into other installations. */
-const SURVEY = `
+const INSPECT = `
 import json, os, sys
 links = [sys.executable]
 while os.path.islink(links[-1]):
@@ -23,7 +23,7 @@ prefixes = [form(prefix) for prefix in (sys.prefix, sys.base_prefix) for form in
 print(json.dumps({"executable": sys.executable, "minor": sys.version_info[1], "prefixes": prefixes, "links": links}))
 `;
 
-const Survey = z.object({
+const Inspection = z.object({
   executable: z.string(),
   minor: z.int(),
   prefixes: z.array(z.string()),
@@ -38,8 +38,8 @@ const OLDEST_MINOR = 9;
 export async function findInterpreter(named: string | undefined): Promise<Interpreter> {
   const command = named || (existsSync('/usr/bin/python3') ? '/usr/bin/python3' : 'python3');
   try {
-    const { stdout } = await promisify(execFile)(command, ['-I', '-c', SURVEY]);
-    const { executable, minor, prefixes, links } = Survey.parse(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));
+    const { stdout } = await promisify(execFile)(command, ['-I', '-c', INSPECT]);
+    const { executable, minor, prefixes, links } = Inspection.parse(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));
     if (minor < OLDEST_MINOR) throw new Error('it is too old');
     const paths = [...new Set(prefixes)].flatMap((prefix) => PARTS.map((part) => join(prefix, part)));
     return { executable, links, paths: paths.filter((path) => existsSync(path)) };

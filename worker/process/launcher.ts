@@ -8,7 +8,15 @@ import { promisify } from 'node:util';
 import { assetUrl } from '../launch.ts';
 import { messageOf } from '../text.ts';
 import { findInterpreter } from './interpreter.ts';
-import { bubblewrapJail, type Confinement, type Jail, type Limits, LIFELINE_FD, noSandbox, openJail } from './jail.ts';
+import {
+  bubblewrapBackend,
+  type Confinement,
+  type Backend,
+  type Limits,
+  PARENT_PIPE_FD,
+  noSandbox,
+  unsandboxedBackend,
+} from './backend.ts';
 import type { Log } from './log.ts';
 import { CHANNEL_FD, Sandbox } from './sandbox.ts';
 import { remove, Workspace } from './workspace.ts';
@@ -62,19 +70,19 @@ export class Launcher {
 
   private constructor(
     readonly workspace: Workspace,
-    private readonly jail: Jail,
+    private readonly backend: Backend,
     private readonly executable: string,
     private readonly library: string,
   ) {}
 
-  /** Rejects, with the cure, unless Python does run in a sandbox here. */
+  /** Rejects, saying what to do, unless Python does run in a sandbox here. */
   static async create({ python, unsandboxed }: ProcessOptions): Promise<Launcher> {
     const interpreter = await findInterpreter(python);
     const { executable } = interpreter;
     const workspace = await Workspace.create();
     try {
-      const jail = unsandboxed ? openJail : await bubblewrapJail(interpreter, workspace);
-      const launcher = new Launcher(workspace, jail, executable, await installLibrary(workspace, executable));
+      const backend = unsandboxed ? unsandboxedBackend : await bubblewrapBackend(interpreter, workspace);
+      const launcher = new Launcher(workspace, backend, executable, await installLibrary(workspace, executable));
       if (!unsandboxed) await launcher.probe();
       return launcher;
     } catch (error) {
@@ -85,7 +93,7 @@ export class Launcher {
 
   /** The path at which a process finds a folder that is mounted for it. */
   locate(mount: string, folder: string): string {
-    return this.jail.sandboxed ? mount : folder;
+    return this.backend.sandboxed ? mount : folder;
   }
 
   /** The command that runs `main` of one of our Python modules. */
@@ -95,12 +103,15 @@ export class Launcher {
 
   start({ argv, mounts, limits, input, channels, log }: Start): Sandbox {
     if (this.#closed) throw new Error('The process runtime is closed.');
-    const { sandboxed } = this.jail;
+    const { sandboxed } = this.backend;
     const home = sandboxed ? '/tmp' : mkdtempSync(this.workspace.root + sep);
     const library = this.locate('/ramify', this.library);
-    const lifeline = [...Array<'ignore'>(LIFELINE_FD - CHANNEL_FD - channels.length).fill('ignore'), 'pipe' as const];
+    const parentPipe = [
+      ...Array<'ignore'>(PARENT_PIPE_FD - CHANNEL_FD - channels.length).fill('ignore'),
+      'pipe' as const,
+    ];
     const sandbox = new Sandbox({
-      command: this.jail.command({ argv, mounts: { ...mounts, '/ramify': this.library }, limits }),
+      command: this.backend.command({ argv, mounts: { ...mounts, '/ramify': this.library }, limits }),
       env: {
         ...ENVIRONMENT,
         HOME: home,
@@ -109,7 +120,7 @@ export class Launcher {
         PYTHONPATH: [library, join(library, 'standins')].join(delimiter),
       },
       cwd: sandboxed ? '/' : home,
-      channels: sandboxed ? channels : [...channels, ...lifeline],
+      channels: sandboxed ? channels : [...channels, ...parentPipe],
       input,
       limits,
       log,
@@ -129,7 +140,7 @@ export class Launcher {
     await Promise.all(this.#live.values());
   }
 
-  /** Rejects, with the cure, where no sandbox can be started. */
+  /** Rejects, saying what to do, where no sandbox can be started. */
   async probe(): Promise<void> {
     const argv = [this.executable, '-c', 'import ramify.wire'];
     const { ended } = this.start({ argv, mounts: {}, limits: PROBE_LIMITS, channels: [] });

@@ -1,12 +1,12 @@
 /** Problems in our own format: the evaluator in one sandbox, and each instance of the program in another. */
 import type { Execution, Job, Program } from '../job.ts';
 import { ARCHIVE_FILE, type Builder } from './build.ts';
-import { Door } from './door.ts';
+import { Listener } from './listener.ts';
 import { Instances } from './instances.ts';
 import type { Launcher } from './launcher.ts';
 import { Log } from './log.ts';
 import { answer, type Prepared, Request } from './requests.ts';
-import { converse } from './session.ts';
+import { runSession } from './session.ts';
 
 export async function executeNative(
   launcher: Launcher,
@@ -28,18 +28,18 @@ export async function executeNative(
   // Built now, and in general from the cache, so that the program is not charged for the time.
   const reference = await prepare(harness.reference);
 
-  async function run(folders: { program: string; door: string }): Promise<Execution> {
+  async function run(folders: { program: string; listener: string }): Promise<Execution> {
     const log = new Log();
     const instances = new Instances(launcher, job, folders.program, log);
-    const door = new Door(folders.door);
-    const execution = await converse(launcher, {
+    const listener = new Listener(folders.listener);
+    const execution = await runSession(launcher, {
       argv: launcher.python('evaluation'),
-      mounts: { '/problem': problem, '/door': folders.door },
+      mounts: { '/problem': problem, '/listener': folders.listener },
       // It holds its data, and also the largest answer that a program within the limit can give.
       limits: { seconds: harness.limits.seconds, memoryMb: 2 * harness.limits.memoryMb + 128 },
       setup: {
         problem: launcher.locate('/problem', problem),
-        door: launcher.locate('/door', folders.door),
+        listener: launcher.locate('/listener', folders.listener),
         evaluator: harness.evaluator,
         compiled: Boolean(harness.build),
         memoryMb: harness.limits.memoryMb,
@@ -47,11 +47,13 @@ export async function executeNative(
       },
       blame: 'evaluator',
       program: harness.build ? undefined : instances.first(),
-      requests: { schema: Request, answer: (request) => answer({ job, door, instances, reference }, request) },
+      requests: { schema: Request, answer: (request) => answer({ job, listener, instances, reference }, request) },
       log,
-    }).finally(() => Promise.all([instances.close(), door.close()]));
+    }).finally(() => Promise.all([instances.close(), listener.close()]));
     return { ...execution, logs: log.text };
   }
 
-  return workspace.withFolder(program.files, (program) => workspace.withFolder({}, (door) => run({ program, door })));
+  return workspace.withFolder(program.files, (program) =>
+    workspace.withFolder({}, (listener) => run({ program, listener })),
+  );
 }

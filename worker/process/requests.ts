@@ -6,16 +6,16 @@ import type { Failure, Files, Job } from '../job.ts';
 import { intervalOf, mean, median } from '../statistics.ts';
 import { readTable } from '../table.ts';
 import { messageOf } from '../text.ts';
-import type { Door } from './door.ts';
+import type { Listener } from './listener.ts';
 import type { Instances } from './instances.ts';
-import { MEGABYTE } from './jail.ts';
+import { MEGABYTE } from './backend.ts';
 
 /** What an instance finds in its folder, or why it could not be built. */
 export type Prepared = { files: Files } | { failure: Failure };
 
 interface Evaluation {
   job: Job;
-  door: Door;
+  listener: Listener;
   instances: Instances;
   reference: Prepared;
 }
@@ -55,8 +55,8 @@ function timing(program: number[], reference: number[]): Record<string, number |
   };
 }
 
-async function start({ door, instances }: Evaluation, reference: Prepared | undefined): Promise<unknown> {
-  const channel = await door.next();
+async function start({ listener, instances }: Evaluation, reference: Prepared | undefined): Promise<unknown> {
+  const channel = await listener.next();
   try {
     if (reference && 'failure' in reference) return { error: `the reference failed: ${reference.failure.message}` };
     return channel && (await instances.add(channel, reference?.files));
@@ -69,7 +69,7 @@ export function answer(evaluation: Evaluation, request: z.infer<typeof Request>)
   const sandbox = 'instance' in request ? evaluation.instances.get(request.instance) : undefined;
   switch (request.what) {
     case 'open':
-      return evaluation.door.open();
+      return evaluation.listener.open();
     case 'start':
       return start(evaluation, request.reference ? evaluation.reference : undefined);
     case 'wait':

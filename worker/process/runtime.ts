@@ -4,7 +4,7 @@ import { Builder } from './build.ts';
 import { isSeed, keyOf } from './identity.ts';
 import { Launcher, type ProcessOptions } from './launcher.ts';
 import { executeNative } from './native.ts';
-import { findMissing, missingFailure, withCure } from './packages.ts';
+import { findMissing, missingFailure, withInstallAdvice } from './packages.ts';
 import { OpenEvolve } from './peers/openevolve.ts';
 import { executeShinka } from './peers/shinka.ts';
 import { PathError, remove } from './workspace.ts';
@@ -16,14 +16,14 @@ export class ProcessRuntime implements Runtime {
   readonly #builder = new Builder();
   readonly #openEvolve = new OpenEvolve();
   /** Seeds whose packages were all found. A lack is not remembered, as an installation may follow. */
-  readonly #equipped = new LRUCache<string, true>({ max: 1_000 });
+  readonly #checkedSeeds = new LRUCache<string, true>({ max: 1_000 });
   readonly #inFlight = new Set<Promise<unknown>>();
   #launcher: Promise<Launcher> | undefined;
   #closed = false;
 
   constructor(private readonly options: ProcessOptions = {}) {}
 
-  /** Rejects, with the cure, where Python or the sandbox does not work. */
+  /** Rejects, saying what to do, where Python or the sandbox does not work. */
   async ready(): Promise<void> {
     await this.#open();
   }
@@ -39,7 +39,7 @@ export class ProcessRuntime implements Runtime {
       if (!(error instanceof PathError)) throw error;
       return { failure: { status: 'error', blame: 'program', message: error.message }, logs: '', trace: [] };
     });
-    if ('failure' in execution) execution.failure.message = withCure(execution.failure.message);
+    if ('failure' in execution) execution.failure.message = withInstallAdvice(execution.failure.message);
     return this.options.unsandboxed ? { ...execution, provenance: 'unsandboxed' } : execution;
   }
 
@@ -62,7 +62,7 @@ export class ProcessRuntime implements Runtime {
 
   async #open(): Promise<Launcher> {
     if (this.#closed) throw new Error(CLOSED);
-    // A failure is not remembered, so that the operator can mend it without a restart.
+    // A failure is not remembered, so that the operator can fix it without a restart.
     return (this.#launcher ??= Launcher.create(this.options).catch((error: unknown) => {
       this.#launcher = undefined;
       throw error;
@@ -86,10 +86,10 @@ export class ProcessRuntime implements Runtime {
   async #run(launcher: Launcher, job: Job, problem: string): Promise<Execution> {
     const { harness, program } = job;
     const key = isSeed(job) && keyOf(harness.hash, program.files);
-    if (key && !this.#equipped.has(key)) {
+    if (key && !this.#checkedSeeds.has(key)) {
       const failure = missingFailure(await findMissing(launcher, harness, program, problem));
       if (failure) return { failure, logs: '', trace: [] };
-      this.#equipped.set(key, true);
+      this.#checkedSeeds.set(key, true);
     }
     switch (harness.format) {
       case 'ramify':

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Failure } from '../job.ts';
-import { type Command, type Limits, MEGABYTE } from './jail.ts';
+import { type Command, type Limits, MEGABYTE } from './backend.ts';
 import { Log } from './log.ts';
 import { listProcesses, ProcessTree, signal } from './tree.ts';
 
@@ -128,12 +128,12 @@ export class Sandbox {
   }
 
   #explain(code: number | null, signalName: string | null, { memoryMb }: Limits): Ending {
-    const lastWords = this.log.text.trimEnd().slice(-400);
-    if (code !== 0 && ALLOCATION_FAILED.test(lastWords))
+    const lastOutput = this.log.text.trimEnd().slice(-400);
+    if (code !== 0 && ALLOCATION_FAILED.test(lastOutput))
       return { status: 'out-of-memory', clean: false, reason: `used more than ${memoryMb} MB of memory` };
     // Like a shell, bubblewrap reports a signal as 128 more than its number.
     const name = signalName ?? Object.entries(constants.signals).find(([, number]) => number + 128 === code)?.[0];
     const how = name ? `was ended by ${name}` : `exited with code ${code}`;
-    return { status: 'error', clean: code === 0, reason: lastWords ? `${how}. Its last output:\n${lastWords}` : how };
+    return { status: 'error', clean: code === 0, reason: lastOutput ? `${how}. Its last output:\n${lastOutput}` : how };
   }
 }

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { z } from 'zod';
 import type { Execution, Failure, TracedValue } from '../job.ts';
 import { clip } from '../text.ts';
-import { type Limits, MEGABYTE } from './jail.ts';
+import { type Limits, MEGABYTE } from './backend.ts';
 import type { Launcher, Start } from './launcher.ts';
 import { Log } from './log.ts';
 
@@ -36,7 +36,7 @@ export interface Session<Request> extends Omit<Start, 'input' | 'channels'> {
 /** For all the messages of one process together. */
 const MESSAGE_LIMIT_MB = 64;
 const TRACE_LIMITS = { values: 100, label: 100, value: 1_000 };
-const GARBLED = 'wrote to a file descriptor that is not its own';
+const PROTOCOL_ERROR = 'wrote to a file descriptor that is not its own';
 
 /** An evaluator keeps its own deadline, since it knows whom it is waiting for. Ours is for one that cannot. */
 export function withGrace({ seconds, memoryMb }: Limits): Limits {
@@ -71,7 +71,7 @@ function onLines(channel: Socket, receive: (line: string) => void, overflow: () 
 }
 
 /** Runs an evaluator's process to its end. */
-export async function converse<Request>(launcher: Launcher, session: Session<Request>): Promise<Execution> {
+export async function runSession<Request>(launcher: Launcher, session: Session<Request>): Promise<Execution> {
   const { argv, mounts, limits, setup, blame, program, requests, log = new Log() } = session;
   const channels: Start['channels'] = program ? ['pipe', program] : ['pipe'];
   const sandbox = launcher.start({ argv, mounts, limits: withGrace(limits), channels, log });
@@ -85,7 +85,7 @@ export async function converse<Request>(launcher: Launcher, session: Session<Req
 
   async function serve(asked: unknown): Promise<void> {
     const request = requests?.schema.safeParse(asked);
-    if (answering || !request?.success) return sandbox.stop(GARBLED);
+    if (answering || !request?.success) return sandbox.stop(PROTOCOL_ERROR);
     answering = true;
     try {
       send(await requests?.answer(request.data));
@@ -98,7 +98,7 @@ export async function converse<Request>(launcher: Launcher, session: Session<Req
 
   function receive(line: string): void {
     const message = parse(line);
-    if (!message) sandbox.stop(GARBLED);
+    if (!message) sandbox.stop(PROTOCOL_ERROR);
     else if ('ask' in message) void serve(message.ask);
     else if (!('trace' in message)) {
       outcome ??= message;

@@ -1,5 +1,5 @@
 /**
- * The files of this folder run inside the isolates, where Node does not exist; `../glue.ts` joins them into scripts.
+ * The files of this folder run inside the isolates, where Node does not exist; `../bootstrap.ts` joins them into scripts.
  * This one says what crosses between the host, the evaluator and an instance of a program.
  */
 import type { Timing } from '../../evaluator.ts';

@@ -4,10 +4,10 @@ import { z } from 'zod';
 import type { Execution, Job } from '../../job.ts';
 import { RESULT_LIMITS } from '../../result.ts';
 import { clip } from '../../text.ts';
-import { MEGABYTE } from '../jail.ts';
+import { MEGABYTE } from '../backend.ts';
 import type { Launcher } from '../launcher.ts';
-import { withCure } from '../packages.ts';
-import { converse, type Outcome, type Session } from '../session.ts';
+import { withInstallAdvice } from '../packages.ts';
+import { runSession, type Outcome, type Session } from '../session.ts';
 
 export const Values = z.record(z.string(), z.unknown());
 export type Values = z.infer<typeof Values>;
@@ -36,7 +36,7 @@ export function runPeer<Request>(
   const alias = aliasOf(job);
   const copied = Object.values(harness.files).reduce((total, content) => total + Buffer.byteLength(content), 0);
   return launcher.workspace.withFolder({ ...program.files, [alias]: program.files[program.entry] ?? '' }, (folder) =>
-    converse(launcher, {
+    runSession(launcher, {
       argv: launcher.python('peers'),
       mounts: { '/problem': problem, '/program': folder },
       limits: { ...harness.limits, memoryMb: harness.limits.memoryMb + Math.floor(copied / MEGABYTE) },
@@ -94,7 +94,7 @@ export function raisedIn(text: string, job: Job): string | undefined {
 
 /** A program that the evaluator gave up on: an error if it is known to have `raised` one, and otherwise invalid. */
 export function refused(reason: string, raised: string | undefined, feedback: string[] = []): Outcome {
-  if (!raised) return { returned: { invalid: withCure(reason), feedback: feedback.join('\n') || null } };
+  if (!raised) return { returned: { invalid: withInstallAdvice(reason), feedback: feedback.join('\n') || null } };
   const status = /^\S+ \S*MemoryError\b/.test(raised) ? 'out-of-memory' : 'error';
   return { failure: { status, blame: 'program', message: raised } };
 }

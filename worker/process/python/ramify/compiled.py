@@ -29,7 +29,7 @@ class CompiledInstance(Instance):
             channel.recv(1)  # The sandbox is up, and starts the program when it has read a line.
             self.seconds = 0.0
             with self:
-                output = self._converse(channel, b"\n" + content)
+                output = self._communicate(channel, b"\n" + content)
         run = Run(output.decode(errors="replace"), self.seconds)
         with self:
             ending = self.evaluation.host.ask("wait", instance=number)
@@ -48,7 +48,7 @@ class CompiledInstance(Instance):
     def set_paused(self, paused: bool) -> None:
         """Between runs there is nothing to pause."""
 
-    def _converse(self, channel: socket.socket, content: bytes) -> bytearray:
+    def _communicate(self, channel: socket.socket, content: bytes) -> bytearray:
         """Writes and reads by turns, since a program may print before it has read everything."""
         rest, output = memoryview(content), bytearray()
         limit = self.evaluation.answer_limit // 8

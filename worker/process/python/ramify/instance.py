@@ -58,10 +58,10 @@ class Evaluation:
 
         while self.dropped:
             self.host.ask("stop", instance=self.dropped.pop())
-        with self._connecting, socket.socket(socket.AF_UNIX) as door:
+        with self._connecting, socket.socket(socket.AF_UNIX) as connection:
             self.host.ask("open")
-            door.connect(os.path.join(self.host.setup["door"], "socket"))
-            return self.host.ask("start", reference=reference)["instance"], door.detach()
+            connection.connect(os.path.join(self.host.setup["listener"], "socket"))
+            return self.host.ask("start", reference=reference)["instance"], connection.detach()
 
     def time_out(self) -> NoReturn:
         """Blames the program if it is at work now, or has had most of the time."""
@@ -160,7 +160,7 @@ class PythonInstance(Instance):
             number, args, kwargs = request
             callback, args, kwargs = self.evaluation.callbacks[number], tuple(args), dict(kwargs)
         except (TypeError, ValueError, IndexError):
-            self._garbled()
+            self._protocol_error()
         callback.calls += 1
         if callback.limit is not None and callback.calls > callback.limit:
             self.abort("error", f"The program called a function that it was given more than {callback.limit} times.")
@@ -181,12 +181,12 @@ class PythonInstance(Instance):
             kind, content = decode(*parts, None)
             kind = str(kind)
         except Exception:
-            self._garbled()
+            self._protocol_error()
         if kind == "out-of-memory":
             self.abort(kind, str(content))
         return kind, content
 
-    def _garbled(self) -> NoReturn:
+    def _protocol_error(self) -> NoReturn:
         self.abort("error", f"The program {self.doing} when it sent something that is no answer.")
 
 

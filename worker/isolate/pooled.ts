@@ -6,24 +6,24 @@ import { messageOf } from '../text.ts';
 
 const ivm = loadAddon();
 
-/** A cell is replaced past either limit, so that what one evaluation leaves behind cannot weigh on a later one. */
-const WEAR = { evaluations: 500, bytes: 32 * 2 ** 20 };
+/** An isolate is replaced past either limit, so that what one evaluation leaves behind cannot weigh on a later one. */
+const RECYCLE_AFTER = { evaluations: 500, bytes: 32 * 2 ** 20 };
 
 /** An isolate that can be used again. Each use gets a new context, so only compiled code is carried over. */
-export class Cell {
+export class PooledIsolate {
   readonly isolate: Isolate;
-  readonly #glue: Script;
+  readonly #bootstrap: Script;
   readonly #scripts = new Map<Bundle, Script>();
   readonly #handles: { release(): void }[] = [];
   #evaluations = 0;
   #spentBefore = 0n;
 
   constructor(
-    glue: string,
+    bootstrap: string,
     readonly memoryMb: number,
   ) {
     this.isolate = new ivm.Isolate({ memoryLimit: Math.max(8, memoryMb) });
-    this.#glue = this.isolate.compileScriptSync(glue, { filename: 'sandbox' });
+    this.#bootstrap = this.isolate.compileScriptSync(bootstrap, { filename: 'sandbox' });
   }
 
   /** isolated-vm disposes of an isolate that passes its memory limit. */
@@ -51,11 +51,11 @@ export class Cell {
     }
   }
 
-  /** Starts the glue in a new context, with the bundle, a copy of `setup`, and `links`. No user code runs yet. */
+  /** Starts the bootstrap in a new context, with the bundle, a copy of `setup`, and `links`. No user code runs yet. */
   open<Entry>(bundle: Bundle, setup: object, ...links: unknown[]): Reference<Entry> {
     const script = this.compile(bundle);
     const context = this.hold(this.isolate.createContextSync());
-    const start = this.hold(this.#glue.runSync(context, { reference: true }));
+    const start = this.hold(this.#bootstrap.runSync(context, { reference: true }));
     const modules = this.hold(script.runSync(context, { reference: true }));
     const copy = new ivm.ExternalCopy(setup).copyInto({ release: true });
     const args = [modules.derefInto(), copy, ...links];
@@ -68,7 +68,7 @@ export class Cell {
     return handle;
   }
 
-  /** Ends an evaluation. Says whether the cell is fit for another. */
+  /** Ends an evaluation. Says whether the isolate can be used again. */
   reset(keepScripts: boolean): boolean {
     for (const handle of this.#handles.splice(0)) handle.release();
     if (this.isDisposed) return false;
@@ -79,7 +79,7 @@ export class Cell {
     const heap = this.isolate.getHeapStatisticsSync();
     this.#spentBefore = this.isolate.cpuTime;
     const bytes = heap.used_heap_size + heap.externally_allocated_size;
-    return ++this.#evaluations < WEAR.evaluations && bytes < WEAR.bytes;
+    return ++this.#evaluations < RECYCLE_AFTER.evaluations && bytes < RECYCLE_AFTER.bytes;
   }
 
   /** Also stops any code that is running in it. */

@@ -25,7 +25,7 @@ export interface Command {
   gid?: number;
 }
 
-export interface Jail {
+export interface Backend {
   readonly sandboxed: boolean;
   command(confinement: Confinement): Command;
 }
@@ -39,12 +39,18 @@ export const PROCESS_LIMIT = 64 + 2 * availableParallelism();
 const RESERVE_MB = 256;
 
 /** Reaches its end when our process dies. */
-export const LIFELINE_FD = 5;
+export const PARENT_PIPE_FD = 5;
 
-export const openJail: Jail = {
+export const unsandboxedBackend: Backend = {
   sandboxed: false,
   command: ({ argv }) => ({
-    argv: ['/bin/sh', '-c', `(read _ <&${LIFELINE_FD}; kill -9 0) <&- >&- 2>&- 3>&- 4>&- & exec "$@"`, 'sh', ...argv],
+    argv: [
+      '/bin/sh',
+      '-c',
+      `(read _ <&${PARENT_PIPE_FD}; kill -9 0) <&- >&- 2>&- 3>&- 4>&- & exec "$@"`,
+      'sh',
+      ...argv,
+    ],
   }),
 };
 
@@ -88,8 +94,8 @@ export function noSandbox(cause: string): Error {
   );
 }
 
-/** A jail in which the system's programs and the interpreter can be read, and nothing else of this machine. */
-export async function bubblewrapJail({ paths, links }: Interpreter, workspace: Workspace): Promise<Jail> {
+/** Sandboxes in which the system's programs and the interpreter can be read, and nothing else of this machine. */
+export async function bubblewrapBackend({ paths, links }: Interpreter, workspace: Workspace): Promise<Backend> {
   const places = (process.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, 'bwrap'));
   const bubblewrap = places.find((path) => existsSync(path)) ?? '';
   if (!bubblewrap) throw noSandbox('bwrap is not on PATH.');

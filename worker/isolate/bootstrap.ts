@@ -3,7 +3,7 @@ import { transformSync } from 'oxc-transform';
 import { moduleUrl } from '../launch.ts';
 
 /** Joins files of `inside/` into a script whose value is `start`. They share one scope, so their imports can go. */
-function glueOf(names: string[], start: string): string {
+function bootstrapOf(names: string[], start: string): string {
   const parts = names.map((name) => {
     const url = moduleUrl(`inside/${name}`, import.meta.url);
     const { code } = transformSync(url.pathname, readFileSync(url, 'utf8'));
@@ -14,5 +14,5 @@ function glueOf(names: string[], start: string): string {
 
 const SHARED = ['protocol', 'values', 'globals', 'modules'];
 
-export const PROGRAM_GLUE = glueOf([...SHARED, 'program'], 'startProgram');
-export const EVALUATOR_GLUE = glueOf([...SHARED, 'blame', 'instance', 'race', 'evaluator'], 'startEvaluator');
+export const PROGRAM_BOOTSTRAP = bootstrapOf([...SHARED, 'program'], 'startProgram');
+export const EVALUATOR_BOOTSTRAP = bootstrapOf([...SHARED, 'blame', 'instance', 'race', 'evaluator'], 'startEvaluator');

@@ -7,7 +7,7 @@ import { join } from 'node:path';
  * A socket in a folder that only one evaluator sees. The evaluator connects, and we hand the connection to a new
  * sandbox: the one way to join two sandboxes when the first is already running.
  */
-export class Door {
+export class Listener {
   readonly #server = createServer({ pauseOnConnect: true });
   readonly #arrivals = on(this.#server, 'connection');
   #latest: Socket | undefined;
@@ -24,7 +24,7 @@ export class Door {
     return (this.#opened ??= once(this.#server.listen(path), 'listening').then(() => chmod(path, 0o666)));
   }
 
-  /** The next connection, which the caller must destroy. Undefined once the door is closed. */
+  /** The next connection, which the caller must destroy. Undefined once the listener is closed. */
   async next(): Promise<Socket | undefined> {
     const { value } = await this.#arrivals.next();
     return (value as [Socket] | undefined)?.[0];
