@@ -28,6 +28,7 @@ const Variables = z.object({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'give an address such as postgres://user:password@host/database')
     .optional(),
+  RAMIFY_SHARE_DATABASE: z.stringbool().default(true),
   RAMIFY_CONFIG: z.string().optional(),
   RAMIFY_DEMO: z.stringbool().optional(),
   RAMIFY_TOKEN: z.string().optional(),
@@ -49,7 +50,11 @@ const Config = Variables.refine(({ RAMIFY_THREADS, DATABASE_URL }) => RAMIFY_THR
 }).transform((variables) => ({
   port: variables.PORT,
   host: variables.HOST,
-  database: { url: variables.DATABASE_URL, folder: resolve(variables.RAMIFY_DATA) },
+  database: {
+    url: variables.DATABASE_URL,
+    folder: resolve(variables.RAMIFY_DATA),
+    mayShare: variables.RAMIFY_SHARE_DATABASE,
+  },
   modelsFile: variables.RAMIFY_CONFIG,
   demo: variables.RAMIFY_DEMO ?? variables.npm_lifecycle_event === 'start',
   token: variables.RAMIFY_TOKEN,
@@ -68,9 +73,10 @@ export type Config = z.output<typeof Config>;
 export function readEnvironment(flags: Environment = {}): Environment {
   const file = existsSync('.env') ? parse(decodeText(readFileSync('.env')) ?? '') : {};
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(
-    Object.entries({ ...file, ...process.env, ...Object.fromEntries(given) }).filter(([, value]) => value),
-  );
+  const told: Environment = { ...process.env, ...Object.fromEntries(given) };
+  const environment = Object.fromEntries(Object.entries({ ...file, ...told }).filter(([, value]) => value));
+  // The .env of a repository is usually its own application's.
+  return told.DATABASE_URL ? environment : { RAMIFY_SHARE_DATABASE: '0', ...environment };
 }
 
 export function readConfig(environment: Environment): Config {

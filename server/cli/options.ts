@@ -86,8 +86,9 @@ export function commandLine(command: string, options: ClientOptions & { out?: st
   const flags = (['url', 'host', 'port', 'data', 'config', 'runtimes', 'model', 'out'] as const).flatMap((name) =>
     options[name] === undefined ? [] : [`--${name}`, quoted(options[name])],
   );
-  // The address may hold a password.
-  return ['ramify', command, ...flags, ...(options.databaseUrl ? ['--database-url', 'URL'] : [])].join(' ');
+  // The address may hold a password. An empty one chooses the embedded database.
+  const database = options.databaseUrl === undefined ? [] : ['--database-url', options.databaseUrl ? 'URL' : "''"];
+  return ['ramify', command, ...flags, ...database].join(' ');
 }
 
 export function withBudget(command: Command): Command {

@@ -1,6 +1,7 @@
 /** What a server and its workers agree on. */
-import { Logger as QueueLogger } from 'graphile-worker';
+import { Logger as QueueLogger, runMigrations, type RunnerOptions } from 'graphile-worker';
 import type { Logger } from 'pino';
+import type postgres from 'postgres';
 import type { Job, Result, RuntimeName } from '../../worker/job.ts';
 import { VERSION } from '../version.ts';
 
@@ -30,12 +31,32 @@ export function taskName(runtime: RuntimeName): string {
 }
 
 /** Graphile Worker brings a driver of its own, which must read the address as ours does. */
-export function queueOptions(url: string, log: Logger): { connectionString: string; logger: QueueLogger } {
-  const own = `application_name=ramify%20queue&uselibpqcompat=true&options=-c%20synchronous_commit%3Doff`;
+export function queueOptions(url: string, log: Logger): Pick<RunnerOptions, 'connectionString' | 'schema' | 'logger'> {
   const [address, ...given] = url.split('?');
+  const query = new URLSearchParams(['application_name=ramify%20queue&uselibpqcompat=true', ...given].join('&'));
+  // `installQueue` says why its schema comes first.
+  const own = '-c synchronous_commit=off -c search_path=ramify_queue,pg_catalog';
+  query.set('options', [...query.getAll('options'), own].join(' '));
   return {
-    connectionString: `${address}?${[own, ...given].join('&')}`,
+    connectionString: `${address}?${query.toString().replaceAll('+', '%20')}`,
+    schema: 'ramify_queue',
     // It reports every job, and every retry in an outage that we report once.
     logger: new QueueLogger(() => (_level, message) => log.debug(message)),
   };
+}
+
+/**
+ * Graphile Worker announces its migrations to the whole database, and every worker that hears shuts down, whichever
+ * schema it works on. So its own connections get a `pg_notify` that does nothing. Jobs are added through ours.
+ */
+export async function installQueue(sql: postgres.Sql, url: string, log: Logger): Promise<void> {
+  await sql.unsafe(`
+    create schema if not exists ramify_queue;
+    create or replace function ramify_queue.pg_notify(text, text) returns void language sql as ''`);
+  await runMigrations({ ...queueOptions(url, log), maxPoolSize: 2 });
+}
+
+export async function isQueueInstalled(sql: postgres.Sql): Promise<boolean> {
+  const [queue] = await sql`select to_regclass('ramify_queue.jobs') is not null as found`;
+  return queue?.found === true;
 }

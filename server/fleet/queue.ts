@@ -4,7 +4,6 @@
  */
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { runMigrations } from 'graphile-worker';
 import type { Logger } from 'pino';
 import type postgres from 'postgres';
 import type { Job, RuntimeName } from '../../worker/job.ts';
@@ -15,7 +14,7 @@ import { VERSION } from '../version.ts';
 import { Publisher } from './harnesses.ts';
 import {
   DISPOSABLE,
-  queueOptions,
+  installQueue,
   RESULTS_CHANNEL,
   SILENCE_MS,
   taskName,
@@ -60,9 +59,9 @@ export class Queue extends EventEmitter<{ surveyed: [] }> {
   }
 
   static async open(ownership: Ownership, log: Logger): Promise<Queue> {
-    await runMigrations({ ...queueOptions(ownership.url, log), maxPoolSize: 2 });
     const queue = new Queue(ownership.pool({ max: 1, connection: DISPOSABLE }), log);
     try {
+      await installQueue(queue.sql, ownership.url, log);
       await queue.sql.listen(RESULTS_CHANNEL, () => queue.#do('collect'));
       await queue.#survey();
     } catch (error) {
@@ -137,8 +136,8 @@ export class Queue extends EventEmitter<{ surveyed: [] }> {
       });
     }
     await this.sql`
-      select count(*) from graphile_worker.add_jobs(array(
-        select json_populate_recordset(null::graphile_worker.job_spec, ${JSON.stringify(specs)}::text::json)))`;
+      select count(*) from ramify_queue.add_jobs(array(
+        select json_populate_recordset(null::ramify_queue.job_spec, ${JSON.stringify(specs)}::text::json)))`;
     for (const [, ticket] of unsent) Object.assign(ticket, { isSent: true, accountedAt: performance.now() });
   }
 
@@ -152,14 +151,14 @@ export class Queue extends EventEmitter<{ surveyed: [] }> {
     await this.#collect();
     await this.#countWorkers();
     const queued = await this.sql<{ id: string; key: string; lockedBy: string | null; attempts: number }[]>`
-      select id, key, locked_by as "lockedBy", attempts from graphile_worker.jobs`;
+      select id, key, locked_by as "lockedBy", attempts from ramify_queue.jobs`;
     this.#account(new Set(queued.filter(({ attempts }) => attempts === 0).map(({ key }) => key)));
     const unwanted = queued.filter(({ key }) => !this.#tickets.has(key));
     if (unwanted.length > 0) {
       // This unlocks a worker's other jobs too. They have had their one attempt, so nobody takes them again.
       const holders = unwanted.flatMap(({ lockedBy }) => lockedBy ?? []);
-      await this.sql`select graphile_worker.force_unlock_workers(${holders}::text[])`;
-      await this.sql`select count(*) from graphile_worker.complete_jobs(${unwanted.map(({ id }) => id)}::bigint[])`;
+      await this.sql`select ramify_queue.force_unlock_workers(${holders}::text[])`;
+      await this.sql`select count(*) from ramify_queue.complete_jobs(${unwanted.map(({ id }) => id)}::bigint[])`;
     }
     await this.#publisher.tidy([...this.#tickets.values()].map(({ job }) => job.harness));
     await this.#send();

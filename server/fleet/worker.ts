@@ -15,6 +15,7 @@ import { HarnessCache } from './harnesses.ts';
 import {
   DISPOSABLE,
   HEARTBEAT_MS,
+  isQueueInstalled,
   queueOptions,
   RESULTS_CHANNEL,
   taskName,
@@ -75,7 +76,7 @@ export class Worker {
   /** Undefined until the database can be used, and a server has brought its tables up to date. */
   async #startRunner(): Promise<Runner | undefined> {
     try {
-      if ((await migrationsDue(this.#sql)) > 0) {
+      if ((await migrationsDue(this.#sql)).length > 0 || !(await isQueueInstalled(this.#sql))) {
         return this.#report(`Waiting for a server of release ${VERSION} to set up the database.`);
       }
       const task = (payload: unknown): Promise<void> =>

@@ -22,11 +22,13 @@ export interface Database extends Connection {
 export interface Location {
   /** Of PostgreSQL. Without it the embedded database is used. */
   url?: string;
+  /** Whether a new installation may move in beside another application's tables. By default it may. */
+  mayShare?: boolean;
   folder: string;
 }
 
-async function openPostgres(url: string, standby: Standby | undefined): Promise<Connection> {
-  await vetPostgres(url);
+async function openPostgres(url: string, mayShare?: boolean, standby?: Standby): Promise<Connection> {
+  await vetPostgres(url, { mayShare });
   const ownership = new Ownership(url);
   await ownership.take(standby);
   const sql = ownership.pool();
@@ -46,10 +48,10 @@ async function openEmbedded(folder: string, say: (message: string) => void): Pro
 
 /** Locks the database and brings its tables up to date. `say` hears of slow steps. */
 export async function openDatabase(
-  { url, folder }: Location,
+  { url, folder, mayShare }: Location,
   say: (message: string) => void,
   standby?: Standby,
 ): Promise<Database> {
-  const connection = await (url ? openPostgres(url, standby) : openEmbedded(folder, say));
+  const connection = await (url ? openPostgres(url, mayShare, standby) : openEmbedded(folder, say));
   return { ...connection, db: drizzle(connection.sql, { casing: 'snake_case' }) };
 }

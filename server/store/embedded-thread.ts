@@ -15,6 +15,7 @@ function endIfFatal(line: string): boolean {
 // The operating system caches the files too, so PostgreSQL's usual 128 MB would mostly hold them twice.
 const startParams = [...PGlite.defaultStartParams, '-c', 'shared_buffers=32MB'];
 const database = await PGlite.create(workerData as string, { startParams, onStderr: endIfFatal });
+await database.exec('set search_path = ramify');
 let unread = Buffer.alloc(0);
 
 /** A message is a type byte and a length. The first one of a connection has no type, so it starts with a zero. */

@@ -93,7 +93,7 @@ export async function keepUp(sql: postgres.Sql): Promise<string[]> {
   await sql`select pg_stat_force_next_flush()`;
   const changed = await sql<{ name: string }[]>`
     select relname as name from pg_stat_user_tables
-    where schemaname = 'public' and n_mod_since_analyze > 50 + n_live_tup / 2`;
+    where schemaname = 'ramify' and n_mod_since_analyze > 50 + n_live_tup / 2`;
   for (const { name } of changed) await sql`vacuum (analyze) ${sql(name)}`;
   await sql`checkpoint`;
   return changed.map(({ name }) => name);

@@ -7,7 +7,7 @@ import { hostname } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import type postgres from 'postgres';
 import { Refusal } from '../errors.ts';
-import { causeOf, describeOutage, isOutage } from './faults.ts';
+import { causeOf, describeFault, describeOutage, isOutage } from './faults.ts';
 import { migrate, migrationsDue, TABLE_NAMES } from './migrations.ts';
 import { openPool, type PoolOptions } from './postgres.ts';
 
@@ -16,6 +16,7 @@ const LOCK = 0x52_61_6d_79;
 const NAME = 'ramify server';
 /** The SQLSTATE of a write that the fence has refused. */
 const FENCED = 'RF001';
+const FORBIDDEN = '42501';
 /** PostgreSQL ends the session of an owner that is silent for this long, which frees the lock. */
 const SILENCE_SECONDS = 15;
 /** After an outage the lock is left this long for its last owner, which may hold replies that are not yet stored. */
@@ -57,7 +58,10 @@ export class Ownership {
       await this.#waitForLock(standby);
     } catch (error) {
       await this.close();
-      throw error;
+      if (causeOf(error).code !== FORBIDDEN) throw error;
+      throw new Refusal(
+        `PostgreSQL says: ${describeFault(error)}. Give the user in DATABASE_URL the right to CREATE in its database, and Ramify's tables to own.`,
+      );
     }
     void this.#keep();
   }
@@ -147,7 +151,7 @@ export class Ownership {
   async #moveIn(sql: postgres.Sql): Promise<void> {
     const due = await migrationsDue(sql);
     await this.#fence(sql);
-    if (due > 0) await migrate(sql).then(() => this.#fence(sql));
+    if (due.length > 0) await migrate(sql).then(() => this.#fence(sql));
     this.#isLocked = true;
   }
 
@@ -158,8 +162,9 @@ export class Ownership {
       select pg_terminate_backend(pid) from pg_stat_activity
       where datname = current_database() and usename = current_user and starts_with(application_name, ${NAME})
         and pid <> pg_backend_pid() and pid in (
-          select pid from pg_locks where relation in (select to_regclass(name) from unnest(${TABLE_NAMES}::text[]) name))`;
+          select pid from pg_locks where relation in (select oid from pg_class where relname = any(${TABLE_NAMES})))`;
     const tables = await sql`select name from unnest(${TABLE_NAMES}::text[]) name where to_regclass(name) is not null`;
+    if (tables.length === 0) return;
     const triggers = tables.map(
       ({ name }) => `
         create or replace trigger fence before insert or update or delete on "${name}" for each statement

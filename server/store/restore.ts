@@ -5,14 +5,13 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import type { MigrationMeta } from 'drizzle-orm/migrator';
 import type postgres from 'postgres';
 import { messageOf } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
 import { VERSION } from '../version.ts';
 import { columnsOf, Header, Heading, KEPT_TABLES } from './backup.ts';
 import { causeOf, isOutage } from './faults.ts';
-import { migrations } from './migrations.ts';
+import { apply, migrations } from './migrations.ts';
 
 type Sql = postgres.TransactionSql;
 
@@ -43,11 +42,6 @@ async function* linesIn(file: string): AsyncGenerator<string> {
     yield* lines;
   }
   if (unended) throw new Error('it ends within a line');
-}
-
-async function applyToTemporary(sql: Sql, due: MigrationMeta[]): Promise<void> {
-  for (const statement of due.flatMap((migration) => migration.sql))
-    await sql.unsafe(statement.replaceAll('"public".', 'pg_temp.'));
 }
 
 /** Only names that the temporary tables have get into the statement. */
@@ -85,9 +79,9 @@ async function load(sql: Sql, file: string): Promise<void> {
     const known = migrations();
     if (header.migrations.some((time, index) => time !== known[index]?.folderMillis))
       throw new Refusal(`The backup is from release ${header.release}, and this is ${VERSION}. Upgrade Ramify.`, 409);
-    await applyToTemporary(sql, known.slice(0, header.migrations.length));
+    await apply(sql, known.slice(0, header.migrations.length), 'pg_temp');
     await loadRows(sql, lines);
-    await applyToTemporary(sql, known.slice(header.migrations.length));
+    await apply(sql, known.slice(header.migrations.length), 'pg_temp');
   } catch (error) {
     if (error instanceof Refusal || (isOutage(error) && !causeOf(error).code?.startsWith('Z_'))) throw error;
     throw new Refusal(
@@ -101,21 +95,21 @@ async function load(sql: Sql, file: string): Promise<void> {
 /** A version keeps its number where that is free, and otherwise follows those that are here. */
 async function numberProblems(sql: Sql): Promise<void> {
   await sql.unsafe(`
-    delete from public.problems here
-    where builtin and name in (select name from pg_temp.problems where hash not in (select hash from public.problems))
-      and not exists (select from public.searches where problem = here.hash)
-      and not exists (select from public.evaluations where problem = here.hash);
+    delete from ramify.problems here
+    where builtin and name in (select name from pg_temp.problems where hash not in (select hash from ramify.problems))
+      and not exists (select from ramify.searches where problem = here.hash)
+      and not exists (select from ramify.evaluations where problem = here.hash);
     create temporary table arrivals as
-      select * from pg_temp.problems where hash not in (select hash from public.problems);
+      select * from pg_temp.problems where hash not in (select hash from ramify.problems);
     update arrivals set version = version + greatest(0,
-      (select max(version) + 1 from public.problems where name = arrivals.name) -
+      (select max(version) + 1 from ramify.problems where name = arrivals.name) -
       (select min(version) from arrivals first where name = arrivals.name))`);
 }
 
 async function merge(sql: Sql): Promise<Restored> {
   const ids = async (query: string, ...parameters: string[]): Promise<string[]> =>
     (await sql.unsafe(query, parameters)).map(({ id }) => String(id)).sort();
-  const skipped = await ids('delete from pg_temp.searches where id in (select id from public.searches) returning id');
+  const skipped = await ids('delete from pg_temp.searches where id in (select id from ramify.searches) returning id');
   // The server that it came from may still be running it, and both would spend its budget.
   const paused = await ids(
     `with paused as (
@@ -128,12 +122,12 @@ async function merge(sql: Sql): Promise<Restored> {
   );
   await sql.unsafe(`
     update pg_temp.searches set idempotency_key = null
-    where idempotency_key in (select idempotency_key from public.searches)`);
+    where idempotency_key in (select idempotency_key from ramify.searches)`);
   await numberProblems(sql);
   const added: Record<string, number> = {};
   for (const table of Object.keys(KEPT_TABLES)) {
     const source = table === 'problems' ? 'arrivals' : table;
-    const copy = `insert into public.${table} select * from pg_temp.${source} on conflict do nothing`;
+    const copy = `insert into ramify.${table} select * from pg_temp.${source} on conflict do nothing`;
     added[table] = (await sql.unsafe(copy)).count;
   }
   return {

@@ -53,7 +53,7 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
 
     // One leaves in good order. Another is killed with a job in hand.
     expect(await workers[0].end()).toBe(0);
-    const taken = `select from graphile_worker.jobs where locked_by is not null`;
+    const taken = `select from ramify_queue.jobs where locked_by is not null`;
     await api.client.submit(echoProblem('slow', {}, { 'evaluate.ts': SLOW }));
     const slow = [1, 2, 3, 4].map((seed) =>
       api.client.evaluate('slow', { code: 'export const value = () => -1', seed }),
@@ -82,7 +82,7 @@ describe.skipIf(noPostgres)('many machines', { timeout: 400_000 }, () => {
     model.allow(Infinity);
     const { calls } = await expectWhole(await standby.api(), id);
     expect(calls.filter(({ status }) => status === 'failed').length).toBeLessThanOrEqual(8);
-    const twice = `select from evaluations where search = '${id}' group by program, split, stage, seed having count(*) > 1`;
+    const twice = `select from ramify.evaluations where search = '${id}' group by program, split, stage, seed having count(*) > 1`;
     expect(await databases.postgres.query(database.DATABASE_URL, twice)).toEqual([]);
     expect(await listed(second)).toEqual([workers[2].id]);
   });

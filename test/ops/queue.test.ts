@@ -76,13 +76,13 @@ describe.skipIf(noPostgres)('the queue', () => {
     await join({
       async work({ seed }) {
         if (seed !== 1) return;
-        await sql`insert into job_results select key, ${early} from graphile_worker.jobs`;
+        await sql`insert into job_results select key, ${early} from ramify_queue.jobs`;
         await scoring;
       },
     });
     expect(await (scoring = fleet.score(jobOf(1)))).toEqual({ score: 'the first answer' });
     expect(await fleet.score(jobOf(2))).toMatchObject({ score: 2 });
-    const left = async () => [...(await sql`select id from job_results union select key from graphile_worker.jobs`)];
+    const left = async () => [...(await sql`select id from job_results union select key from ramify_queue.jobs`)];
     await expect.poll(left, { timeout: 30_000 }).toEqual([]);
   });
 

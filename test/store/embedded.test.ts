@@ -43,6 +43,7 @@ test('upkeep reclaims the room of dead rows, and leaves alone a table that has b
   const { sql, close } = await startEmbedded(folder, () => {});
   const bytesOfBusy = async () => Number((await sql`select pg_relation_size('busy') as bytes`)[0].bytes);
   try {
+    await sql`create schema ramify`;
     for (const name of ['busy', 'calm']) await sql`create table ${sql(name)} as select generate_series(1, 1000) as n`;
     await keepUp(sql);
     await sql`delete from busy`;

@@ -21,7 +21,7 @@ describe.skipIf(noPostgres)('PostgreSQL', () => {
     expect(waits[0]).toContain(`process id ${process.pid}`);
     await first.close();
     const second = (await Promise.all(starting)).find((each) => each !== first);
-    expect(await second.sql`select from drizzle.__drizzle_migrations`).toHaveLength(migrations().length);
+    expect(await second.sql`select from ramify_migrations`).toHaveLength(migrations().length);
     await second.close();
   });
 

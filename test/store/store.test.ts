@@ -150,8 +150,8 @@ describe.for(BACK_ENDS.filter(({ skip }) => !skip))('on $backEnd', ({ backEnd })
   });
 
   test('a database from a newer release is refused, and its lock is let go', async () => {
-    expect(await migrationsDue(sql)).toBe(0);
-    await sql`insert into drizzle.__drizzle_migrations (hash, created_at) values ('later', ${Number.MAX_SAFE_INTEGER})`;
+    expect(await migrationsDue(sql)).toEqual([]);
+    await sql`insert into ramify_migrations values (${Number.MAX_SAFE_INTEGER})`;
     await api.close();
     // Taking PostgreSQL over would begin by setting the fence.
     const changes = () =>
