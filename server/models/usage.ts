@@ -17,6 +17,8 @@ export const reportedUsage = z
     input_tokens_details: inputDetails,
     prompt_cache_hit_tokens: maybeAmount,
     cost: maybeAmount,
+    is_byok: maybe(z.boolean()),
+    cost_details: maybe(z.object({ upstream_inference_cost: maybeAmount })),
   })
   .transform((usage) => {
     const input = Math.ceil(usage.prompt_tokens ?? usage.input_tokens ?? 0);
@@ -29,7 +31,9 @@ export const reportedUsage = z
       total: Math.ceil(usage.total_tokens ?? 0),
       cached: details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
       written: details?.cache_write_tokens ?? 0,
-      usd: usage.cost ?? undefined,
+      // With the user's own key for the provider, OpenRouter's `cost` is only its fee.
+      usd: (usage.is_byok ? usage.cost_details?.upstream_inference_cost : usage.cost) ?? undefined,
+      fee: (usage.is_byok && usage.cost) || 0,
     };
   });
 
@@ -51,11 +55,11 @@ export function costOf(
   );
 }
 
-/** The cost if every token of the prompt is billed at the dearest rate. */
+/** The cost if every token of the prompt is billed at the highest rate. */
 export function highestCostOf(prices: Prices | undefined, input: number, output: number): number | null {
   if (!prices) return null;
-  const dearest = Math.max(prices.input, prices.cachedInput ?? 0, prices.cacheWrite ?? 0);
-  return costOf({ input: dearest, output: prices.output }, input, output);
+  const highest = Math.max(prices.input, prices.cachedInput ?? 0, prices.cacheWrite ?? 0);
+  return costOf({ input: highest, output: prices.output }, input, output);
 }
 
 /** Of a request that was never sent, or plainly rejected. */
@@ -73,11 +77,11 @@ export interface Evidence {
 
 /** Takes the provider's word where it gave one, and our estimate for the rest. A count of zero is not its word. */
 export function usageOf(evidence: Evidence, prices: Prices | undefined): Usage {
-  const { input = 0, output = 0, cached, written, usd } = evidence.reported ?? {};
+  const { input = 0, output = 0, cached, written, usd, fee = 0 } = evidence.reported ?? {};
   const inputTokens = input || evidence.estimateInput();
   const outputTokens = output > 0 && evidence.isFinal ? output : Math.max(output, evidence.estimateOutput());
   const estimated = !evidence.isFinal || inputTokens !== input || outputTokens !== output;
   const priced = costOf(prices, inputTokens, outputTokens, cached, written);
-  if (usd === undefined) return { inputTokens, outputTokens, usd: priced, estimated };
-  return { inputTokens, outputTokens, usd: estimated ? Math.max(usd, priced ?? 0) : usd, estimated };
+  const cost = usd === undefined ? priced : estimated ? Math.max(usd, priced ?? 0) : usd;
+  return { inputTokens, outputTokens, usd: cost === null ? null : cost + fee, estimated };
 }

@@ -4,6 +4,7 @@ import { estimatePromptTokens, estimateTokens, tokenCeiling } from '../../server
 import { ask, completionOf, counted, finish, modelOn, say, stream } from './support.ts';
 
 const prices = { input: 10, cachedInput: 1, cacheWrite: 20, output: 100 };
+const upstream = { upstream_inference_cost: 0.25 };
 const usageOf = async (events: unknown[], settings: object = { prices }) =>
   (await completionOf(stream(events), settings)).usage;
 
@@ -16,6 +17,11 @@ test.each<[string, object, number, number]>([
   ['more hits than tokens', { prompt_cache_hit_tokens: 900 }, 10, 1100],
   ['empty details', { prompt_tokens_details: null, cost: 'free' }, 10, 2000],
   ['a cost from the provider', { cost: 0.5 }, 10, 500_000],
+  ["the user's own key at OpenRouter", { cost: 0, is_byok: true, cost_details: upstream }, 10, 250_000],
+  ['a fee on top of that', { cost: 0.125, is_byok: true, cost_details: upstream }, 10, 375_000],
+  ["OpenRouter's key, whose cost is the whole", { cost: 0.25, is_byok: false, cost_details: upstream }, 10, 250_000],
+  ['no word of whose key it is', { cost: 0.25, cost_details: upstream }, 10, 250_000],
+  ["the user's own key and no cost for it", { cost: 0, is_byok: true, cost_details: null }, 10, 2000],
 ])('usage with %s', async (_, reported, outputTokens, microdollars) => {
   expect(await usageOf([say('A'), finish(), counted(reported)])).toEqual({
     inputTokens: 100,
@@ -59,7 +65,7 @@ test('an estimate stays within the cap, and fills it when the reply was cut off'
   expect(await usageOf([finish('length')], settings)).toMatchObject({ outputTokens: 20 });
 });
 
-test('the price of a call assumes the dearest rate, and is unknown without prices', async () => {
+test('the price of a call assumes the highest rate, and is unknown without prices', async () => {
   expect((await modelOn(() => 'A', { prices })).model.price(100, 10)).toBe(3000 / 1e6);
   const { model } = await modelOn(() => 'A', { prices: undefined });
   expect([model.price(100, 10), (await ask(model)).usage.usd]).toEqual([null, null]);
