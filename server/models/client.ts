@@ -7,7 +7,7 @@ import { type Complaint, readComplaint } from './complaint.ts';
 import type { ModelSettings } from './config.ts';
 import { type Dialect, Draft, type Wording } from './dialect.ts';
 import type { Endpoint } from './endpoint.ts';
-import { diagnose, diagnoseComplaint, type Diagnosis, faultOf } from './faults.ts';
+import { diagnose, diagnoseComplaint, type Diagnosis, faultOf, meansCutOff } from './faults.ts';
 import { flawOf } from './flaws.ts';
 import type { Completion, Fault, Model, Reply, Request, Usage } from './model.ts';
 import { providerAt } from './providers.ts';
@@ -87,7 +87,8 @@ export class ModelClient implements Model {
     const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined };
     const draft = new Draft();
     const sentAt = performance.now();
-    const diagnosis = await this.#exchange(this.#bodyOf(request, wording), request.abort, draft);
+    let diagnosis = await this.#exchange(this.#bodyOf(request, wording), request.abort, draft);
+    if (diagnosis && meansCutOff(diagnosis)) [diagnosis, draft.finish] = [undefined, 'length'];
     const isFree = diagnosis?.isFree && draft.size === 0 && !draft.usage;
     const usage = isFree ? noUsage(this.#settings.prices) : this.#usageOf(request, draft, cap);
     if (diagnosis) return { ...this.#react(diagnosis, wording, sentAt), usage };
@@ -141,7 +142,7 @@ export class ModelClient implements Model {
     // The same prompt would be refused again, and the next one may pass: the candidate is lost, not the search.
     if (diagnosis.blamesPrompt) return { reply: { text: '', reasoning: null, flaw: word(diagnosis).message } };
     if (diagnosis.kind === 'blocked' && diagnosis.complaint && this.#adapt(diagnosis.complaint, sent)) {
-      const fault = word({ ...diagnosis, kind: 'transient', cure: 'Further calls are worded to suit it.' });
+      const fault = word({ ...diagnosis, kind: 'transient', advice: 'Further calls are worded to suit it.' });
       return { fault: { ...fault, mended: true } };
     }
     if (diagnosis.kind === 'busy' || diagnosis.kind === 'transient')

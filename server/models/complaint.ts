@@ -5,7 +5,7 @@ import { maybe, maybeText, parseJson } from './lenient.ts';
 export interface Complaint {
   /** Of the response; for an error inside HTTP 200, the one that it names, if any. */
   status: number | undefined;
-  /** Its code, type and status, whichever it has. */
+  /** Its code, type and status, whichever it has, and the quotas that it names. */
   labels: string;
   /** The field of the request that it blames. */
   param: string | undefined;
@@ -24,7 +24,9 @@ const errorObject = maybe(
     type: label,
     status: label,
     param: maybeText,
-    details: maybe(z.array(z.object({ retryDelay: maybeText }))),
+    details: maybe(
+      z.array(z.object({ retryDelay: maybeText, violations: maybe(z.array(z.object({ quotaId: maybeText }))) })),
+    ),
     // OpenRouter passes on here what the provider behind it said.
     metadata: maybe(z.object({ raw: maybeText })),
   }),
@@ -42,12 +44,13 @@ export function readComplaint(body: unknown, status?: number, headers?: Headers)
   const error = unwrap(typeof body === 'string' ? (parseJson(body) ?? body) : body);
   const fields = errorObject.parse(error) ?? {};
   const labels = [fields.code, fields.type, fields.status];
+  const quotas = fields.details?.flatMap(({ violations }) => violations ?? []) ?? [];
   const said = [fields.message, fields.metadata?.raw].filter(Boolean).join(': ');
   const message = said || (typeof error === 'string' ? error : (JSON.stringify(error) ?? ''));
   const delay = fields.details?.find(({ retryDelay }) => retryDelay)?.retryDelay;
   return {
     status: status ?? labels.map(Number).find((code) => code >= 400 && code < 600),
-    labels: labels.join(' '),
+    labels: [...labels, ...quotas.map(({ quotaId }) => quotaId)].join(' '),
     param: fields.param ?? undefined,
     message,
     waitMs:

@@ -14,7 +14,7 @@ export interface Diagnosis {
   kind: Fault['kind'];
   /** Follows the model's name in a sentence. */
   cause: string;
-  cure?: string;
+  advice?: string;
   /** The words of the server or the network. May hold a key. */
   quote?: string;
   complaint?: Complaint;
@@ -30,20 +30,37 @@ const LONGEST_WAIT_MS = 15 * 60_000;
 /** A gateway gave up waiting, while the model behind it may have worked on. */
 const GATEWAY_TIMEOUTS = [504, 524];
 
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
 /** Never the word "quota" alone, which Gemini uses for ordinary rate limits. */
-const NO_CREDIT_LABEL = /insufficient_quota|credit_balance|billing_|spend(ing)?_limit|usage_limit/i;
-const NO_CREDIT = /credit balance is too low|insufficient (balance|credits?|funds)|specified API usage limits/i;
+const NO_CREDIT_LABEL = /insufficient_quota|credit_balance|billing_|spend(ing)?_limit|usage_limit|budget_exceeded/i;
+const NO_CREDIT = anyOf(
+  /insufficient (balance|credits?|funds)/,
+  /credit balance is too low|specified API usage limits/, // Anthropic
+  /credits are depleted|exceeded its.{0,20} spending cap/, // Gemini
+  /used all available credits/, // xAI
+  /budget has been exceeded|exceeded ?budget/, // LiteLLM
+);
+/** Not "per day", as OpenAI and Groq write it: their windows roll, and the wait that they name is true. */
+const DAILY_QUOTA = /per[_-]?day/i;
 const BAD_KEY = /invalid_api_key|authentication_error|API key (not valid|expired)|(invalid|incorrect) (x-)?api.key/i;
-const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|maximum (context|model) length|(exceeds?|longer than|greater than).{0,40}context|context (length|window|size|limit).{0,40}exceeded|(prompt|input) is too long|input token count.{0,40}exceeds/i;
+const OVERFLOW = anyOf(
+  /context_length_exceeded|exceed_context_size|(prompt|input) is too long/,
+  /maximum (context|model|prompt|allowed input) length/,
+  /(exceeds?|longer than|greater than).{0,40}context|context (length|window|size|limit).{0,40}exceed/,
+  /input token count.{0,40}(exceeds|only supports)/, // Gemini
+  /reduce the length of the messages/, // Groq
+  /with a larger context length|>= n_ctx/, // LM Studio
+  /exceeded model token limit|range of input length/, // Moonshot, Alibaba
+);
 const RESPONSES_ONLY = /(only|use).{0,40}(v1\/responses|responses (api|endpoint))|not supported in the v1\/chat/i;
 const UNKNOWN_MODEL = /model_not_found|(unknown|invalid|not a valid|no such) model|model.{0,100}not (found|exist)/i;
 const POLICY = /content_filter|content_policy|invalid_prompt|flagged/i;
 
-function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' | 'cause' | 'cure' | 'blamesPrompt'> {
+function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' | 'cause' | 'advice' | 'blamesPrompt'> {
   const { status = 0, labels, message, waitMs } = complaint;
   const said = `${labels} ${message.slice(0, 2000)}`;
-  const blocked = (cause: string, cure: string): ReturnType<typeof judge> => ({ kind: 'blocked', cause, cure });
+  const blocked = (cause: string, advice: string): ReturnType<typeof judge> => ({ kind: 'blocked', cause, advice });
 
   // OpenRouter's 402 with a Retry-After only means that too much is in flight.
   if (status === 402 ? waitMs === undefined : NO_CREDIT_LABEL.test(labels) || NO_CREDIT.test(said)) {
@@ -52,13 +69,16 @@ function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' |
   if (waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
     return blocked(`takes no calls for ${Math.ceil(waitMs / 60_000)} minutes`, 'Resume after that.');
   }
+  // Gemini names a wait of seconds even for this.
+  if (status === 429 && DAILY_QUOTA.test(said))
+    return blocked('has used up its daily quota', 'Resume once it has reset, or raise it with the provider.');
   // A single request above the limit of tokens a minute never passes, however long we wait.
   if (status === 413 || (status === 429 ? /^request too large/i.test(message) : OVERFLOW.test(said))) {
-    const cure = 'Set contextTokens to what the server allows, or lower maxOutputTokens.';
-    return { kind: 'overflow', cause: 'cannot take a prompt this long', cure };
+    const advice = 'Set contextTokens to what the server allows, or lower maxOutputTokens.';
+    return { kind: 'overflow', cause: 'cannot take a prompt this long', advice };
   }
   if (status === 429 || status === 402 || /rate_limit|slow_down|RESOURCE_EXHAUSTED/.test(labels)) {
-    return { kind: 'busy', cause: 'is rate limited', cure: 'If this goes on, lower its concurrency.' };
+    return { kind: 'busy', cause: 'is rate limited', advice: 'If this goes on, lower its concurrency.' };
   }
   if (status === 501) return blocked('does not offer this service', 'Check how the server was started.');
   if (status >= 500 || [408, 409, 425, 499].includes(status)) return { kind: 'transient', cause: 'failed' };
@@ -80,10 +100,10 @@ function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' |
     return blocked('was not found', "Check the model's id and the base URL, which usually ends in /v1.");
   }
   if (status === 0 && !/invalid_request/.test(labels)) return { kind: 'transient', cause: 'failed' };
-  return blocked('refused the request', cureForField(complaint));
+  return blocked('refused the request', adviceForField(complaint));
 }
 
-function cureForField({ param, message }: Complaint): string {
+function adviceForField({ param, message }: Complaint): string {
   const said = `${param} ${message.slice(0, 2000)}`;
   if (/max_(completion_|output_)?tokens/.test(said)) {
     const other = /max_completion_tokens/.test(param ?? /max_\w+/.exec(said)?.[0] ?? '') ? '' : 'completion_';
@@ -94,6 +114,11 @@ function cureForField({ param, message }: Complaint): string {
   if (/prompt_cache|cache_control/.test(said)) return 'Remove promptCache in ramify.yaml.';
   const field = /\b(temperature|top_p|top_k|reasoning_effort|thinking|stop|seed|\w+_penalty)\b/.exec(said)?.[1];
   return `Change or remove ${field ? `"${field}"` : 'what it names'} under its parameters in ramify.yaml.`;
+}
+
+/** OpenAI reports some replies that reached their cap as a bad request. */
+export function meansCutOff({ complaint }: Diagnosis): boolean {
+  return /could not finish the message because max_tokens/i.test(complaint?.message ?? '');
 }
 
 export function diagnoseComplaint(complaint: Complaint, address: Address): Diagnosis {
@@ -111,11 +136,11 @@ export function diagnose(error: unknown, watchdog: Watchdog, address: Address): 
   if (watchdog.expired) {
     const { setting, seconds } = watchdog.expired;
     const cause = `${setting === 'timeoutSeconds' ? 'did not finish in' : 'was silent for'} ${seconds} s`;
-    return { kind: 'transient', cause, cure: `If it is only slow, raise ${setting} in ramify.yaml.`, isFree: false };
+    return { kind: 'transient', cause, advice: `If it is only slow, raise ${setting} in ramify.yaml.`, isFree: false };
   }
   if (error instanceof Unreadable) {
     return /^\s*<(!doctype|html)/i.test(error.message)
-      ? { kind: 'blocked', cause: 'answered with a web page', cure: 'Check the base URL.', isFree: true }
+      ? { kind: 'blocked', cause: 'answered with a web page', advice: 'Check the base URL.', isFree: true }
       : { kind: 'transient', cause: 'sent a reply that is cut or garbled', quote: error.message, isFree: false };
   }
   return diagnoseConnection(error);
@@ -124,17 +149,17 @@ export function diagnose(error: unknown, watchdog: Watchdog, address: Address): 
 function diagnoseConnection(error: unknown): Diagnosis {
   const quote = rootCauseOf(error);
   if (/unexpected redirect|bad port/.test(quote)) {
-    const cure = 'Give the final address as the base URL, on a port that browsers allow.';
-    return { kind: 'blocked', cause: 'cannot be called at this address', cure, quote, isFree: true };
+    const advice = 'Give the final address as the base URL, on a port that browsers allow.';
+    return { kind: 'blocked', cause: 'cannot be called at this address', advice, quote, isFree: true };
   }
   if (/CERT|UNABLE_TO_VERIFY|ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)/.test(quote)) {
-    const cure = 'Check http:// against https://. For a private certificate authority, set NODE_EXTRA_CA_CERTS.';
-    return { kind: 'blocked', cause: 'has no connection that can be trusted', cure, quote, isFree: true };
+    const advice = 'Check http:// against https://. For a private certificate authority, set NODE_EXTRA_CA_CERTS.';
+    return { kind: 'blocked', cause: 'has no connection that can be trusted', advice, quote, isFree: true };
   }
   const neverConnected = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EADDRNOTAVAIL|EMFILE/.test(quote);
   if (error instanceof APIConnectionTimeoutError || (error instanceof APIConnectionError && neverConnected)) {
-    const cure = 'Check the base URL, and that the server is running.';
-    return { kind: 'transient', cause: 'cannot be reached', cure, quote, isFree: true };
+    const advice = 'Check the base URL, and that the server is running.';
+    return { kind: 'transient', cause: 'cannot be reached', advice, quote, isFree: true };
   }
   return { kind: 'transient', cause: 'lost the connection', quote, isFree: false };
 }
@@ -146,7 +171,7 @@ export function rootCauseOf(error: unknown): string {
   return messageOf(error).includes(code) ? messageOf(error) : `${code} ${messageOf(error)}`;
 }
 
-export function faultOf({ kind, cause, cure, quote }: Diagnosis, subject: string, redactor: Redactor): Fault {
+export function faultOf({ kind, cause, advice, quote }: Diagnosis, subject: string, redactor: Redactor): Fault {
   const heard = redactor.message(quote ?? '');
-  return { kind, message: `${subject} ${cause}${heard && ` (${heard})`}.${cure ? ` ${cure}` : ''}` };
+  return { kind, message: `${subject} ${cause}${heard && ` (${heard})`}.${advice ? ` ${advice}` : ''}` };
 }

@@ -5,13 +5,19 @@ import { readComplaint } from '../../server/models/complaint.ts';
 import { ask, catalogOf, completionOf, FREE, modelOn, never, serve, stream } from './support.ts';
 
 const error = (message: string, fields: object = {}) => ({ error: { message, ...fields } });
-const geminiLimit = [
-  error('You exceeded your current quota, please check your plan and billing details.', {
-    code: 429,
-    status: 'RESOURCE_EXHAUSTED',
-    details: [{ violations: [] }, { retryDelay: '7.5s' }],
-  }),
+const exhausted = (message: string, details?: object[]) => [
+  error(message, { code: 429, status: 'RESOURCE_EXHAUSTED', details }),
 ];
+const geminiQuota = (quotaId: string) =>
+  exhausted('You exceeded your current quota, please check your plan and billing details.', [
+    { violations: [{ quotaId }] },
+    { retryDelay: '7.5s' },
+  ]);
+const geminiLimit = geminiQuota('GenerateRequestsPerMinutePerProjectPerModel-FreeTier');
+const geminiDaily = geminiQuota('GenerateRequestsPerDayPerProjectPerModel-FreeTier');
+const lmStudioOverflow =
+  'Trying to keep the first 9000 tokens when context the overflows. However, the model is loaded with context length ' +
+  'of only 4096 tokens, which is not enough. Try to load the model with a larger context length, or provide a shorter input';
 
 describe('a rejected request is free, is not repeated, and says what to do', () => {
   test.each<[string, number, unknown, string, string, Record<string, string>?]>([
@@ -60,6 +66,26 @@ describe('a rejected request is free, is not repeated, and says what to do', () 
       'overflow',
       'prompt',
     ],
+    ['Gemini', 429, geminiDaily, 'blocked', 'daily quota'],
+    ['Gemini', 200, geminiDaily, 'blocked', 'daily quota'],
+    ['Gemini', 429, exhausted('Your project has exceeded its monthly spending cap.'), 'blocked', 'Add credit'],
+    ['Gemini', 429, exhausted('Your prepayment credits are depleted.'), 'blocked', 'Add credit'],
+    ['Gemini', 429, exhausted('Resource has been exhausted (e.g. check quota).'), 'busy', 'rate limited'],
+    ['Gemini', 400, [error('The input token count is 9 but model only supports up to 8.')], 'overflow', 'prompt'],
+    ['LiteLLM', 429, error('Ask the AI team.', { type: 'budget_exceeded', code: '429' }), 'blocked', 'Add credit'],
+    ['LiteLLM', 400, error('Budget has been exceeded! Current cost: 11, Max budget: 10'), 'blocked', 'Add credit'],
+    ['LiteLLM', 429, error('crossed budget: Exceeded budget for deployment'), 'blocked', 'Add credit'],
+    ['LM Studio', 400, { error: lmStudioOverflow }, 'overflow', 'contextTokens'],
+    ['LM Studio', 200, `event: error\ndata: ${JSON.stringify(error(lmStudioOverflow))}\n\n`, 'overflow', 'prompt'],
+    ['LM Studio', 400, { error: 'Cannot truncate prompt with n_keep (9000) >= n_ctx (4096)' }, 'overflow', '4096'],
+    ['Groq', 400, error('Please reduce the length of the messages or completion.'), 'overflow', 'contextTokens'],
+    ['Groq', 429, error('Rate limit reached on tokens per day (TPD). Please try again in 7m12.5s.'), 'busy', 'TPD'],
+    ['xAI', 400, { code: 'invalid-argument', error: "This model's maximum prompt length is 8" }, 'overflow', 'prompt'],
+    ['xAI', 429, { error: 'Your team has either used all available credits or' }, 'blocked', 'Add credit'],
+    ['Moonshot', 400, error('Your request exceeded model token limit'), 'overflow', 'contextTokens'],
+    ['Alibaba', 400, error('Range of input length should be [1, 98304]'), 'overflow', 'contextTokens'],
+    ['MiniMax', 400, error('invalid params, context window exceeds limit'), 'overflow', 'contextTokens'],
+    ['OpenRouter', 429, error('Rate limit exceeded: free-models-per-day'), 'blocked', 'daily quota'],
     ['OpenRouter', 402, error('Insufficient credits', { code: 402 }), 'blocked', 'Add credit'],
     ['OpenRouter', 402, error('Too much in flight', { code: 402 }), 'busy', 'in flight', { 'retry-after': '1' }],
     ['OpenRouter', 400, error('m is not a valid model ID'), 'blocked', 'Check its id'],
@@ -135,6 +161,19 @@ test('a prompt that a content policy rejects is a flawed reply, so it is not tri
     usage: FREE,
   });
 });
+
+test.each([400, 200])(
+  "OpenAI's error %i for a reply that filled its cap is a cut reply, and is charged",
+  async (status) => {
+    const body = error('Could not finish the message because max_tokens or model output limit was reached.', {
+      type: 'invalid_request_error',
+    });
+    expect(await completionOf({ status, body }, { maxOutputTokens: 300 })).toMatchObject({
+      reply: { text: '', flaw: expect.stringMatching(/^The reply was cut off at its cap of 300 tokens/) },
+      usage: { outputTokens: 300, estimated: true },
+    });
+  },
+);
 
 test.each([{ status: 504 }, { status: 200, body: { choices: [] } }])('%j may have been billed', async (answer) => {
   const { usage } = await completionOf(answer);
