@@ -1,6 +1,10 @@
 import type { Job, Result, Runtime, RuntimeName, ScoreOptions, Scorer } from './job.ts';
 import { resultOf } from './result.ts';
 import { Slots } from './slots.ts';
+import { Stopwatch } from './stopwatch.ts';
+
+/** A job is run again if the machine was suspended for more than this share of its time, up to so many times in all. */
+const SUSPENSION = { share: 0.05, runs: 5 };
 
 /** Scores jobs on this machine, at most `capacity` at once, and a timed one alone. */
 export class LocalScorer implements Scorer {
@@ -19,14 +23,27 @@ export class LocalScorer implements Scorer {
     const { runtime: name, timed } = job.harness;
     const runtime = name === 'external' ? undefined : this.#runtimes[name];
     if (!runtime) throw new Error(`The ${name} runtime is off. Allow it with RAMIFY_RUNTIMES=isolate,process.`);
-    return this.#slots.hold({ ...options, size: timed ? this.capacity : 1 }, async () => {
-      const started = performance.now();
-      const execution = await runtime.execute(job);
-      return resultOf(execution, performance.now() - started);
-    });
+    return this.#slots.hold({ ...options, size: timed ? this.capacity : 1 }, () => scoreAwake(runtime, job));
   }
 
   async close(): Promise<void> {
     await Promise.all(Object.values(this.#runtimes).map((runtime) => runtime.close()));
+  }
+}
+
+/**
+ * A suspension runs down every clock in the sandbox: our limits, a race's, an evaluator's own timeouts, and that of a
+ * program which searches until its time is up. So any result that one may have changed is dropped, not only a timeout.
+ */
+async function scoreAwake(runtime: Runtime, job: Job): Promise<Result> {
+  for (let run = 1; ; run++) {
+    const [started, stopwatch] = [performance.now(), new Stopwatch()];
+    const execution = await runtime.execute(job).finally(() => stopwatch.stop());
+    const { awake, suspended } = stopwatch.read();
+    const result = resultOf(execution, performance.now() - started);
+    if (suspended <= SUSPENSION.share * (awake + suspended)) return result;
+    if (run < SUSPENSION.runs) continue;
+    if (result.status !== 'timeout') return result;
+    throw new Error(`The machine was suspended during each of ${run} runs of one evaluation. Keep it awake.`);
   }
 }
