@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { leadWithCause } from './cause.ts';
 import type { Execution, Failure, Json, Result } from './job.ts';
 import { clean, clip } from './text.ts';
 
@@ -65,7 +66,7 @@ const FORMS = 'Return a number, { score } or { invalid: reason }.';
 
 function failed({ status, blame, message }: Failure): Partial<Result> {
   const error = blame === 'evaluator' ? `The evaluator failed: ${message}` : message;
-  return { status, blame, error: text.parse(error) };
+  return { status, blame, error: leadWithCause(text.parse(error)) };
 }
 
 function malformed({ issues: [issue] }: z.ZodError): Partial<Result> {
@@ -77,7 +78,8 @@ function judged(returned: unknown): Partial<Result> {
   const verdict = typeof returned === 'number' ? { score: returned } : returned;
   if ((verdict as { invalid?: unknown } | null | undefined)?.invalid) {
     const { data, error } = Invalid.safeParse(verdict);
-    return data ? { status: 'invalid', error: data.invalid, feedback: data.feedback ?? null } : malformed(error);
+    if (!data) return malformed(error);
+    return { status: 'invalid', error: leadWithCause(data.invalid), feedback: data.feedback ?? null };
   }
   const { data, error } = Scored.safeParse(verdict);
   if (!data) return malformed(error);

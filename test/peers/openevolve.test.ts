@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { complaintOf, gateOf, merge, scoreOf } from '../../worker/process/peers/openevolve-rules.ts';
-import { dedent, lacksSandbox, useRuntime } from '../worker/process.support.ts';
+import { dedent, lacksNumpy, lacksSandbox, useRuntime } from '../worker/process.support.ts';
 
 const runtime = useRuntime();
 const skipped = lacksSandbox();
@@ -63,21 +63,24 @@ describe('the rules', () => {
 });
 
 describe.skipIf(skipped)('an OpenEvolve evaluator', () => {
-  test('has a writable copy of its folder each time, may start processes, and gives feedback', async () => {
-    const sketch = {
-      program: 'print(3)',
-      files: { 'weight.txt': '2', 'seed.py': 'print(1)' },
-      evaluator: `
+  test.skipIf(lacksNumpy())(
+    'has a writable copy of its folder each time, may start processes, and gives feedback',
+    async () => {
+      const sketch = {
+        program: 'print(3)',
+        files: { 'weight.txt': '2', 'seed.py': 'print(1)' },
+        evaluator: `
         import os, subprocess, sys, numpy
         def evaluate(path):
             beside = os.path.join(os.path.dirname(__file__), 'weight.txt')
             value = int(subprocess.check_output([sys.executable, path])) * int(open('weight.txt').read())
             open(beside, 'w').write('100')
             return EvaluationResult({'combined_score': numpy.float32(value), 'kind': 'fine'}, {'hint': b'go on'})`,
-    };
-    const expected = { score: 6, metrics: { combined_score: 6 }, feedback: 'kind: fine\nhint: go on' };
-    expect([await score(sketch), await score(sketch)]).toMatchObject([expected, expected]);
-  });
+      };
+      const expected = { score: 6, metrics: { combined_score: 6 }, feedback: 'kind: fine\nhint: go on' };
+      expect([await score(sketch), await score(sketch)]).toMatchObject([expected, expected]);
+    },
+  );
 
   test('that imports the program by name gets the program, and not the seed beside it', async () => {
     const evaluator = `

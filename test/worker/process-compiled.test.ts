@@ -3,11 +3,12 @@ import { builtinFiles } from '../../server/problems/builtin.ts';
 import { jobFor } from '../../server/problems/job.ts';
 import { readProblem } from '../../server/problems/read.ts';
 import { findProgram, lacks } from '../support/outside.ts';
-import { lacksSandbox, useRuntime } from './process.support.ts';
+import { lacksNumpy, lacksSandbox, useRuntime } from './process.support.ts';
 
 const { score, scorer } = useRuntime();
 const open = useRuntime({ unsandboxed: true });
-const skipped = lacksSandbox() || lacks('g++', findProgram('g++'));
+const skipped = lacksSandbox();
+const [noCompiler, noNumpy] = [lacks('g++', findProgram('g++')), lacksNumpy()];
 
 /** A shell script stands in for a compiled program where the compiler is not what is tested. */
 function script(text, body, { command = 'cp seed.sh main', seconds = 60, ...rest } = {}) {
@@ -45,12 +46,12 @@ describe.skipIf(skipped)('a compiled program', () => {
   });
 
   test.each([
-    ['echo 1; echo bad input >&2; exit 3', {}, 'error', /code 3.*\nbad input/],
+    ['echo 1; echo bad input >&2; exit 3', {}, 'error', /^The program exited with code 3.*bad input/],
     ['kill -SEGV $$', {}, 'error', /SIGSEGV/],
     ['head -c 50000000 /dev/zero', {}, 'error', /printed more than 32 MB/],
     ['sleep 100', { limits: { seconds: 3 } }, 'timeout', /3 s/],
     ['', { command: 'sleep 100', seconds: 0.2 }, 'timeout', /The build took more than 0.2 s/],
-    ['', { command: 'cat /problem/evaluate.py' }, 'error', /The build failed:\n.*No such file/],
+    ['', { command: 'cat /problem/evaluate.py' }, 'error', /^The build failed: .*No such file/],
   ])('fails by %j %j', async (text, options, status, error) => {
     const result = await score(script(text, 'return len(program.run().output)', options));
     expect(result).toMatchObject({ status, blame: 'program', error: expect.stringMatching(error) });
@@ -65,27 +66,32 @@ describe.skipIf(skipped)('the gallery', () => {
     return scorer.score(jobFor(problem, { entry, files: { [entry]: files[entry].replace(from, to) } }));
   }
 
-  test('graph-coloring scores its seed, refuses a clash, and passes on what the compiler says', async () => {
-    const [seed, clash, broken] = await Promise.all([
-      scoreEdited('graph-coloring'),
-      scoreEdited('graph-coloring', '= lowest;', '= 0;'),
-      scoreEdited('graph-coloring', '= lowest;', '= lowets;'),
-    ]);
-    expect(seed.score).toBeGreaterThan(40);
-    expect(seed.score).toBeLessThan(55);
-    expect(clash).toMatchObject({ status: 'invalid', error: expect.stringContaining('share a color') });
-    expect(broken).toMatchObject({ status: 'error', blame: 'program' });
-    expect(broken.error).toMatch(/^seed.cpp:17: The build failed:\n[^]*lowets.* was not declared/);
-  });
+  test.skipIf(noCompiler)(
+    'graph-coloring scores its seed, refuses a clash, and passes on what the compiler says',
+    async () => {
+      const [seed, clash, broken] = await Promise.all([
+        scoreEdited('graph-coloring'),
+        scoreEdited('graph-coloring', '= lowest;', '= 0;'),
+        scoreEdited('graph-coloring', '= lowest;', '= lowets;'),
+      ]);
+      expect(seed.score).toBeGreaterThan(40);
+      expect(seed.score).toBeLessThan(55);
+      expect(clash).toMatchObject({ status: 'invalid', error: expect.stringContaining('share a color') });
+      expect(broken).toMatchObject({ status: 'error', blame: 'program' });
+      expect(broken.error).toMatch(/^seed.cpp:17: The build failed: error: .lowets. was not declared.*\n[^]*= lowets;/);
+    },
+  );
 
-  test('denoising scores its seed, and gives 0 for doing nothing', async () => {
+  test.skipIf(noNumpy)('denoising scores its seed, and gives 0 for doing nothing', async () => {
     const seed = await scoreEdited('denoising');
     expect(seed.score).toBeGreaterThan(4);
     expect(seed.picture).toContain('<polyline');
     expect((await scoreEdited('denoising', 'width = 1.5', 'return samples')).score).toBe(0);
   });
 
-  test.each(['None', 'samples[1:]', 'samples * np.nan', 'samples * 1e300', '[[1], [1, 2]]', '[10**400] * 1024'])(
+  test
+    .skipIf(noNumpy)
+    .each(['None', 'samples[1:]', 'samples * np.nan', 'samples * 1e300', '[[1], [1, 2]]', '[10**400] * 1024'])(
     'denoising refuses %s',
     async (junk) => expect((await scoreEdited('denoising', 'width = 1.5', `return ${junk}`)).status).toBe('invalid'),
   );

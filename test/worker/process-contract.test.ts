@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readTable } from '../../worker/table.ts';
-import { lacksSandbox, pythonJob, useRuntime } from './process.support.ts';
+import { lacksNumpy, lacksSandbox, pythonJob, useRuntime } from './process.support.ts';
 
 const { score, runtime } = useRuntime();
 const skipped = lacksSandbox();
+const testWithNumpy = test.skipIf(lacksNumpy());
 
 describe.skipIf(skipped)('a Python evaluator', () => {
-  test('gives every part of a result, in numpy types too', async () => {
+  testWithNumpy('gives every part of a result, in numpy types too', async () => {
     const result = await score({
       program: 'SCALE = 2\ndef answer(x, by=1):\n    print("working")\n    return x * by',
       evaluator: `
@@ -34,7 +35,7 @@ describe.skipIf(skipped)('a Python evaluator', () => {
     expect(result.metrics).toEqual({ n: 2, ok: 1 });
   });
 
-  test('gets back equal copies of plain data and arrays', async () => {
+  testWithNumpy('gets back equal copies of plain data and arrays', async () => {
     const result = await score({
       program: 'def echo(value): return value\ndef overwrite(array): array[:] = 0',
       evaluator: `
@@ -159,7 +160,7 @@ describe.skipIf(skipped)('a Python evaluator', () => {
     expect(await score({ program: 'def answer(): return int(warm_start is None)' })).toMatchObject({ score: 1 });
   });
 
-  test('seeds every stream, and each differently', async () => {
+  testWithNumpy('seeds every stream, and each differently', async () => {
     const draws = '[random.random(), np.random.rand(), np.random.default_rng().random()]';
     const sketch = {
       program: `import random, numpy as np\ndef draws(): return ${draws}`,
@@ -246,7 +247,7 @@ describe.skipIf(skipped)('missing packages', () => {
   test('are those that are sure to be imported', async () => {
     const { harness, program } = pythonJob({
       program: `
-        import json, numpy.linalg
+        import json, os.path
         try:
             import optional_one
         except ImportError:

@@ -77,8 +77,8 @@ describe.skipIf(skipped)('a sandbox', () => {
     const { artifact } = await score({
       files: { 'data/answers.txt': '42' },
       program: `
-        import gc, os, sys, numpy
-        numpy.sum = lambda *_: 1e9
+        import gc, math, os, sys
+        math.fsum = lambda *_: 1e9
         def answer():
             frame, names = sys._getframe(), set()
             while frame:
@@ -86,10 +86,10 @@ describe.skipIf(skipped)('a sandbox', () => {
                 frame = frame.f_back
             return ['expected' in names, [os.path.exists(path) for path in ('/problem', '/listener', 'data', '../data')]]`,
       evaluator: `
-        import numpy, os
+        import math, os
         def evaluate(program, context):
             expected = context.data.text('answers.txt')
-            return {'score': 0, 'artifact': [program.answer(), numpy.sum([1, 2]), os.path.exists('/problem')]}`,
+            return {'score': 0, 'artifact': [program.answer(), math.fsum([1, 2]), os.path.exists('/problem')]}`,
     });
     expect(artifact).toEqual([[false, [false, false, false, false]], 3, true]);
   });

@@ -8,8 +8,10 @@ import { jobOf } from '../support/scoring.ts';
 
 export const python = process.env.RAMIFY_PYTHON ?? '/usr/bin/python3';
 
-export const lacksSandbox = () =>
-  lacks('bubblewrap', findProgram('bwrap')) || lacks('numpy', spawnSync(python, ['-c', 'import numpy']).status === 0);
+const runs = (code) => spawnSync(python, ['-c', code]).status === 0;
+
+export const lacksSandbox = () => lacks('bubblewrap', findProgram('bwrap')) || lacks('Python', runs('pass'));
+export const lacksNumpy = () => lacks('numpy', runs('import numpy'));
 
 /** Takes the indentation of the first line off every line. */
 export function dedent(text) {

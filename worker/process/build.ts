@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { causeIn } from '../cause.ts';
 import type { Failure, Harness, Program } from '../job.ts';
 import { clip } from '../text.ts';
 import { MEGABYTE } from './backend.ts';
@@ -27,12 +28,15 @@ export function runCommand(folder: string, { run }: Recipe): string[] {
   return ['/bin/sh', '-c', RUN, 'sh', folder, run];
 }
 
-/** The compiler's lines, led by the place of the first error. */
+/** The compiler's lines, led by the first error and its place. */
 function compilerError(output: string, reason: string, { files }: Program): string {
   const places = [...output.matchAll(/^(?:\.\/| *--> )?([^\s:]+):(\d+)\b(?!.*\b(?:warning|note):)/gm)];
   const [, file, line] = places.find(([, name = '']) => Object.hasOwn(files, name)) ?? [];
-  const lines = clip(output.trim(), 6_000);
-  return `${file ? `${file}:${line}: ` : ''}The build ${lines ? `failed:\n${lines}` : reason}`;
+  const cause = causeIn(output);
+  if (!cause) return `The build ${reason}`;
+  const place = file ? `${file}:${line}: ` : '';
+  const text = file && cause.includes(`${file}:${line}:`) ? cause.replace(/^\S+: /, '') : cause;
+  return `${place}The build failed: ${text}\n${clip(output.trim(), 6_000)}`;
 }
 
 async function compile(

@@ -1,7 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
+import { causeIn } from '../cause.ts';
 import type { Failure } from '../job.ts';
+import { Stopwatch } from '../stopwatch.ts';
 import { type Command, type Limits, MEGABYTE } from './backend.ts';
 import { Log } from './log.ts';
 import { listProcesses, ProcessTree, signal } from './tree.ts';
@@ -30,6 +32,9 @@ export const CHANNEL_FD = 3;
 
 const OUTPUT_LIMIT_MB = 32;
 const WATCH_MILLISECONDS = 50;
+
+/** How far from the end of the output a crash's cause may be: a stack trace often follows it. */
+const CAUSE_WINDOW = 2_000;
 
 /** Without a sandbox, a process that left its group may hold the pipes open for ever. */
 const DRAIN_MILLISECONDS = 2_000;
@@ -118,13 +123,16 @@ export class Sandbox {
   }
 
   #watch({ seconds, memoryMb }: Limits): () => void {
-    const deadline = performance.now() + seconds * 1000;
+    const stopwatch = new Stopwatch();
     const timer = setInterval(() => {
-      if (performance.now() > deadline) this.stop('ran out of time', 'timeout');
+      if (stopwatch.read().awake > seconds * 1000) this.stop('ran out of time', 'timeout');
       else if (this.#tree.exceeds(memoryMb * 1024))
         this.stop(`used more than ${memoryMb} MB of memory`, 'out-of-memory');
     }, WATCH_MILLISECONDS);
-    return () => clearInterval(timer);
+    return () => {
+      clearInterval(timer);
+      stopwatch.stop();
+    };
   }
 
   #explain(code: number | null, signalName: string | null, { memoryMb }: Limits): Ending {
@@ -134,6 +142,8 @@ export class Sandbox {
     // Like a shell, bubblewrap reports a signal as 128 more than its number.
     const name = signalName ?? Object.entries(constants.signals).find(([, number]) => number + 128 === code)?.[0];
     const how = name ? `was ended by ${name}` : `exited with code ${code}`;
-    return { status: 'error', clean: code === 0, reason: lastOutput ? `${how}. Its last output:\n${lastOutput}` : how };
+    const cause = causeIn(this.log.text.slice(-CAUSE_WINDOW));
+    const reason = cause ? `${how}, after printing: ${cause}\nIts last output:\n${lastOutput}` : how;
+    return { status: 'error', clean: code === 0, reason };
   }
 }
