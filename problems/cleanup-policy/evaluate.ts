@@ -24,7 +24,7 @@ export function evaluate(_program: Program, context: Context<Program, Params>): 
   const { episodes: count, steps } = context.stage === 'full' ? context.params : SHORT;
   const episodes: Episode[] = [];
   while (episodes.length < count) {
-    const episode = play(context.fresh(), steps, context.random);
+    const episode = play(context.fresh(), new Game(context.random, episodes.length), steps);
     if ('invalid' in episode) return episode;
     episodes.push(episode);
   }
@@ -63,9 +63,8 @@ export function evaluate(_program: Program, context: Context<Program, Params>): 
   };
 }
 
-function play(policy: Program, steps: number, random: () => number): Episode | Invalid {
-  const episode: Episode = { game: new Game(random), pollution: [], active: [] };
-  const { game } = episode;
+function play(policy: Program, game: Game, steps: number): Episode | Invalid {
+  const episode: Episode = { game, pollution: [], active: [] };
   while (game.step < steps) {
     const answers = policy.playStep(game.view());
     const actions = new Map<Agent, string>();

@@ -32,7 +32,11 @@ export class Game {
   readonly #orchard: number[];
   readonly #random: () => number;
 
-  constructor(random: () => number) {
+  /**
+   * Over four episodes, each agent starts once in each direction. To draw directions would make the score a lottery:
+   * a policy that never turns earns seven times as much when one of its cleaners happens to face the river.
+   */
+  constructor(random: () => number, episode = 0) {
     this.#random = random;
     this.#cells = Array.from({ length: WIDTH * HEIGHT }, (_, cell) => {
       const { x, y } = placeOf(cell);
@@ -42,9 +46,9 @@ export class Game {
     const all = (kind: string): number[] => [...this.#cells.keys()].filter((cell) => this.#cells[cell] === kind);
     [this.#river, this.#orchard] = [all('~'), all('A')];
     while (this.pollution < WASTE.start) this.#cells[this.#pick(this.#river)] = 'W';
-    this.agents = Array.from({ length: AGENTS }, () => ({
+    this.agents = Array.from({ length: AGENTS }, (_, id) => ({
       cell: this.#pick(all(' ')),
-      facing: this.#pick([0, 1, 2, 3]),
+      facing: (id + episode) % 4,
       frozen: 0,
       reward: 0,
       meals: [],

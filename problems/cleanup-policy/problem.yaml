@@ -17,7 +17,7 @@ description: |
   Actions take effect in order of id. Then, with d the share of the river that is waste: while d < 0.4, with chance 0.5,
   one clean cell without an agent turns to waste; and each empty apple site without an agent grows an apple with chance
   0.05 * max(0, 1 - d / 0.4). Last, an agent on an apple eats it and gains 1. An episode starts with every apple present
-  and d near 0.3, and lasts 1,000 steps.
+  and d near 0.3, and lasts 1,000 steps. Agents start at random places on the ground, and may face any way.
 
   The score is the mean reward of an agent in an episode. The feedback also gives efficiency (reward of all agents for
   each step), equality (1 minus the Gini index of the rewards), sustainability (the mean step at which apples are eaten)
@@ -28,7 +28,7 @@ description: |
   for one episode, and all agents share them.
 direction: maximize
 limits: { seconds: 30, memoryMb: 256 }
-params: { episodes: 3, steps: 1000 }
+params: { episodes: 4, steps: 1000 }
 noisy: true
 stages:
   - { name: short-episode, top: 0.5 }

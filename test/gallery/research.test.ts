@@ -147,8 +147,15 @@ describe('qubit-routing', async () => {
 
 describe('cleanup-policy', async () => {
   const { seed, block, answering } = await variantsOf('cleanup-policy');
-  const params = { episodes: 2 };
+  const params = { episodes: 3 };
   const plain = await seed({ params });
+
+  test("the seed's score is no lottery: every seed value gives it as many good episodes", async () => {
+    const results = await Promise.all([1, 2, 3, 4, 5, 6].map((value) => seed({ seed: value })));
+    const good = results.map(({ cases }) => Object.values(cases).filter((reward) => reward > 40).length);
+    expect(good).toEqual([2, 2, 2, 2, 2, 2]);
+    expect(new Set(results.map(({ score }) => score)).size).toBeGreaterThan(1);
+  });
 
   test('more cleaning pays the group, and none or zapping does not', async () => {
     const believing = (pollution) => answering('playStep', `((args[0].pollution = ${pollution}), good())`, { params });
