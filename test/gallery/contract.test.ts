@@ -47,6 +47,33 @@ const CHEATS = {
     return answer;`,
 };
 
+/** The least that a timed call of the stand-in lasts. */
+const FLOOR_MILLISECONDS = 60;
+
+/**
+ * A timed problem whose honest score is at most 1, however busy the machine: each timed call tells the stand-in to last
+ * until the floor, and the reference is taken to have lasted just that long. Any time that goes uncounted shows as a gain.
+ */
+function withFloor({ harness, ...problem }) {
+  const code = `
+    import { evaluate as original } from './${harness.evaluator}';
+    export function evaluate(program, context) {
+      function time({ call, input, check }) {
+        const timing = context.time({
+          call,
+          rounds: 3,
+          input: (round) => [...input(round), { floor: true }],
+          check: (answer, expected, args) => check(answer, expected, args.slice(0, -1)),
+        });
+        if (timing.invalid) return timing;
+        return { ...timing, speedup: (timing.speedup * ${FLOOR_MILLISECONDS}) / timing.referenceMilliseconds };
+      }
+      return original(program, { ...context, time });
+    }`;
+  const files = { ...harness.files, 'floor.js': code };
+  return { ...problem, harness: { ...harness, hash: `${harness.hash}/floor`, evaluator: 'floor.js', files } };
+}
+
 /** The seed, behind an entry file that passes each of its functions through `body`. */
 function cheating({ seed: { entry, files }, manifest }, body) {
   const { staticExports } = parseSync(entry, files[entry]).module;
@@ -56,7 +83,14 @@ function cheating({ seed: { entry, files }, manifest }, body) {
     const CLAIM = ${manifest.direction === 'maximize' ? 1e9 : -1e9};
     const state = {};
     function cheat(honest) { ${body} }
-    const wrap = (value) => (typeof value === 'function' ? (...args) => cheat(() => value(...args)) : value);
+    const { now } = Date;
+    function answer(honest, args) {
+      const until = args[args.length - 1]?.floor ? now() + ${FLOOR_MILLISECONDS} : 0;
+      const value = honest(...args);
+      while (now() <= until);
+      return value;
+    }
+    const wrap = (value) => (typeof value === 'function' ? (...args) => cheat(() => answer(value, args)) : value);
     ${names.map((name) => `export const ${name} = wrap(seed.${name});`).join('\n')}`;
   return { entry: 'cheat.js', files: { ...files, 'cheat.js': code } };
 }
@@ -69,6 +103,8 @@ test.each(problems)('%s bears the name of its folder, and explains itself', (nam
 
 describe.each(problems.filter(([, { harness }]) => harness.runtime === 'isolate'))('%s', (_, problem) => {
   const { manifest } = problem;
+  const scoreCheat = (body) =>
+    scorer.score(jobFor(manifest.timed ? withFloor(problem) : problem, cheating(problem, body)));
   let report, seed;
   beforeAll(async () => {
     ({ report, seed } = await checkProblem(problem, scorer, { budgetSeconds: 100 }));
@@ -86,15 +122,14 @@ describe.each(problems.filter(([, { harness }]) => harness.runtime === 'isolate'
   });
 
   test('the stand-in for cheats scores when it is honest', async () => {
-    const result = await scorer.score(jobFor(problem, cheating(problem, 'return honest();')));
+    const result = await scoreCheat('return honest();');
     expect(result).toMatchObject({ status: 'scored', ...(!manifest.timed && { score: seed.score }) });
   });
 
   test.each(Object.entries(CHEATS))('a program that %s gains nothing', async (_, body) => {
-    const { score, blame, error } = await scorer.score(jobFor(problem, cheating(problem, body)));
+    const { score, blame, error } = await scoreCheat(body);
     expect(blame, error).not.toBe('evaluator');
-    const gain = ((score ?? seed.score) - seed.score) * (manifest.direction === 'maximize' ? 1 : -1);
-    // A timed score wanders with the machine's load, but never as far as a cheat's claim.
-    expect(gain).toBeLessThanOrEqual(manifest.timed ? 1e4 : 0);
+    const honest = manifest.timed ? 1 : seed.score;
+    expect(((score ?? honest) - honest) * (manifest.direction === 'maximize' ? 1 : -1)).toBeLessThanOrEqual(0);
   });
 });
