@@ -51,11 +51,13 @@ export interface Race<Args extends unknown[], Value> {
 }
 
 export interface Timing {
-  /** The reference's time over the program's: the geometric mean over the rounds. */
+  /** The reference's time over the program's: the median over the rounds. */
   speedup: number;
+  /** The 95% interval of `speedup`. */
   interval: [number, number];
-  /** Medians of one call. */
+  /** The median of one call. */
   milliseconds: number;
+  /** `speedup` times `milliseconds`. */
   referenceMilliseconds: number;
 }
 

@@ -1,4 +1,5 @@
 import type { Context, Timing, Verdict } from 'ramify/evaluator';
+import { geometricMean, overall } from './overall.ts';
 import { objective, type Regression, regression, type Shape } from './regression.ts';
 
 interface Params {
@@ -48,12 +49,9 @@ export function evaluate(_program: unknown, context: Context<unknown, Params>): 
     timings.push({ ...timing, name, feedback });
   }
 
-  const overall = (value: (timing: Timing) => number): number =>
-    timings.reduce((product, timing) => product * value(timing), 1) ** (1 / timings.length);
   return {
-    score: overall(({ speedup }) => speedup),
-    interval: [overall(({ interval }) => interval[0]), overall(({ interval }) => interval[1])],
-    metrics: { milliseconds: overall(({ milliseconds }) => milliseconds), worstExcess },
+    ...overall(timings),
+    metrics: { milliseconds: geometricMean(timings.map(({ milliseconds }) => milliseconds)), worstExcess },
     cases: Object.fromEntries(timings.map(({ name, speedup }) => [name, speedup])),
     feedback: [
       ...timings.map(({ feedback }) => feedback),

@@ -23,7 +23,7 @@ direction: maximize
 limits: { seconds: 30, memoryMb: 256 }
 timed: true
 params:
-  rounds: 6
+  rounds: 12
   penalties: 20
   shapes: # lowest is the last penalty, as a share of the first
     wide: { rows: 80, columns: 300, lowest: 0.05 }

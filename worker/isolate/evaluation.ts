@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { serialize } from 'node:v8';
 import type { Reference } from 'isolated-vm';
-import type { Timing } from '../evaluator.ts';
 import { ARTIFACT_FILE, type Execution, type Failure, type TracedValue } from '../job.ts';
-import { intervalOf, mean, median } from '../statistics.ts';
 import { messageOf } from '../text.ts';
+import { timingOf } from '../timing.ts';
 import { Bundle } from './bundle.ts';
 import { type PooledIsolate, HostReference } from './pooled.ts';
 import { checkJson, CompileError } from './compile.ts';
@@ -114,7 +113,7 @@ export class Evaluation {
       abort: (side, thrown) => this.#abort(side, thrown),
       watch: () => this.#watch(),
       fingerprint: (args) => createHash('sha256').update(serialize(args)).digest('base64'),
-      summarise,
+      timingOf,
     };
   }
 
@@ -228,15 +227,4 @@ function errorOf(side: Side, message: string): Failure {
 
 function flattened(error: unknown): Thrown {
   return { message: messageOf(error), stack: (error instanceof Error && error.stack) || '' };
-}
-
-function summarise(milliseconds: number[], referenceMilliseconds: number[]): Timing {
-  const logRatios = milliseconds.map((own, round) => Math.log((referenceMilliseconds[round] ?? own) / own));
-  const [low, high] = intervalOf(logRatios);
-  return {
-    speedup: Math.exp(mean(logRatios)),
-    interval: [Math.exp(low), Math.exp(high)],
-    milliseconds: median(milliseconds),
-    referenceMilliseconds: median(referenceMilliseconds),
-  };
 }

@@ -9,8 +9,14 @@ import { cacheLimits, type FromChild, limitFailure, sizeOf, type ToChild } from 
 /** How long past its limit a job may take to stop by itself. */
 const GRACE = { seconds: 1.5, share: 0.1 };
 
-/** isolated-vm asks for the first. The second gives isolates Node's own young generation: theirs slows allocation. */
-const NODE_FLAGS = ['--no-node-snapshot', '--max-semi-space-size=16'];
+const NODE_FLAGS = [
+  // isolated-vm asks for this.
+  '--no-node-snapshot',
+  // Gives isolates Node's own young generation: theirs slows allocation.
+  '--max-semi-space-size=16',
+  // When V8 optimises running loops in the background, an instance now and then stays 15 times as slow for good.
+  '--no-concurrent-osr',
+];
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 

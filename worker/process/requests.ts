@@ -3,9 +3,9 @@ import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Row } from '../evaluator.ts';
 import type { Failure, Files, Job } from '../job.ts';
-import { intervalOf, mean, median } from '../statistics.ts';
 import { readTable } from '../table.ts';
 import { messageOf } from '../text.ts';
+import { timingOf } from '../timing.ts';
 import type { Listener } from './listener.ts';
 import type { Instances } from './instances.ts';
 import { MEGABYTE } from './backend.ts';
@@ -44,15 +44,9 @@ function table({ harness }: Job, name: string): { rows: Row[] } | { error: strin
   }
 }
 
-/** Sums up the seconds that each round of a race took. */
-function timing(program: number[], reference: number[]): Record<string, number | number[]> {
-  const ratios = program.map((seconds, round) => Math.log((reference[round] ?? NaN) / seconds));
-  return {
-    speedup: Math.exp(mean(ratios)),
-    interval: intervalOf(ratios).map(Math.exp),
-    milliseconds: 1000 * median(program),
-    reference_milliseconds: 1000 * median(reference),
-  };
+function timing(program: number[], reference: number[]): object {
+  const { referenceMilliseconds, ...rest } = timingOf(program, reference);
+  return { ...rest, reference_milliseconds: referenceMilliseconds };
 }
 
 async function start({ listener, instances }: Evaluation, reference: Prepared | undefined): Promise<unknown> {

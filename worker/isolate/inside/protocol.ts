@@ -90,7 +90,7 @@ export interface EvaluatorHost {
   /** From now on, calls of the program carry no timer. */
   watch(): void;
   fingerprint(args: unknown): string;
-  summarise(milliseconds: number[], referenceMilliseconds: number[]): Timing;
+  timingOf(milliseconds: number[], referenceMilliseconds: number[]): Timing;
 }
 
 /** How an evaluation ended, unless it was aborted. */

@@ -38,5 +38,5 @@ export function runRace<Args extends unknown[], Value>(
     const invalid = race.check?.(answers.program as Value, answers.reference as Value, args);
     if (invalid) return { invalid };
   }
-  return host.summarise(times.program, times.reference);
+  return host.timingOf(times.program, times.reference);
 }

@@ -44,7 +44,7 @@ def race(
             expected, answer = take_turn(reference, program, args), take_turn(program, reference, args)
         if check and (reason := check(answer, expected, args)):
             return {"invalid": reason}
-        ours.append(program.seconds)
-        theirs.append(reference.seconds)
+        ours.append(1000 * program.seconds)
+        theirs.append(1000 * reference.seconds)
     # The first round pays for imports and cold caches, so it is checked but not counted.
     return dict(host.ask("timing", program=ours[1:], reference=theirs[1:]))
