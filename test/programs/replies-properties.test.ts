@@ -130,18 +130,21 @@ test('any text gives a known cause, or a child whose frozen text is its parentâ€
 });
 
 // Work that grows with the square of a megabyte takes many minutes, so the test's own time limit is the check.
-test.each([' ', 'a', '(', '"\\', '/[', '=======\n', '<think>', START, BODY])('a megabyte of %j is read', (part) => {
-  const flood = part.repeat(1e6 / part.length);
-  for (const answer of [
-    `x${flood}${EDIT}`,
-    fence(`${NEW_BODY}${flood}x`),
-    edit(`x${flood}x`, 'x'),
-    edit('* 2', `${flood}x`),
-  ]) {
-    const reading = readReply(answer, PARENT);
-    expect('program' in reading ? fingerprint(reading.program) : reading.unusable).toMatch(/^[^]{20,5000}$/);
-  }
-});
+test.each([' ', 'a', '(', '"\\', '/[', '=======\n', '<think>', '```\n', '```a\n', START, BODY])(
+  'a megabyte of %j is read',
+  (part) => {
+    const flood = part.repeat(1e6 / part.length);
+    for (const answer of [
+      `x${flood}${EDIT}`,
+      fence(`${NEW_BODY}${flood}x`),
+      edit(`x${flood}x`, 'x'),
+      edit('* 2', `${flood}x`),
+    ]) {
+      const reading = readReply(answer, PARENT);
+      expect('program' in reading ? fingerprint(reading.program) : reading.unusable).toMatch(/^[^]{20,5000}$/);
+    }
+  },
+);
 
 test.each(builtinNames())('the seed of %s comes back the same, however it is sent', async (name) => {
   const { seed } = readProblem(await builtinFiles(name));

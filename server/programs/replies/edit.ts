@@ -1,11 +1,14 @@
 import { editableSpans, hasBlocks } from '../blocks.ts';
 import { lex, lineAt } from '../lexer.ts';
 import { languageOf, type Program, sourcesOf, withFile } from '../program.ts';
+import { isFenceLine, quotedLines } from './fence.ts';
+import type { Scope } from './frame.ts';
 import { isBlank, isMarker, isPlaceholder, withoutMarkers } from './lines.ts';
 import { type Change, closestLines, type Match, matchesOf } from './match.ts';
 import { importsIn, newPathIn, onlyPath, pathIn } from './paths.ts';
-import { type Edit, isFenceLine } from './scan.ts';
-import { type Scope, splice } from './splice.ts';
+import type { Edit } from './notations.ts';
+import { usualPath } from './rewrite.ts';
+import { splice } from './splice.ts';
 import { outline } from './outline.ts';
 import { quote, Unusable } from './unusable.ts';
 
@@ -31,7 +34,7 @@ export function applyEdits(edits: Edit[], parent: Program, scope: Scope): Progra
     const added = edit.dividers[0] === 0 ? newPathIn(edit.labels, draft.program, imports) : undefined;
     draft.path = inside ?? added ?? pathIn(edit.labels, draft.program) ?? draft.path;
     const dividers = edit.dividers.slice(0, MOST_DIVIDERS).map((at) => at - (inside ? 1 : 0));
-    draft.apply(edit.lines.slice(inside ? 1 : 0), dividers, `block ${index + 1} of ${distinct.length}`);
+    draft.apply(edit.lines.slice(inside ? 1 : 0), dividers, `block ${index + 1} of ${distinct.length}`, edit.unclosed);
   }
   if (sourcesOf(draft.program).every(([path, text]) => text === parent.files[path])) {
     throw new Unusable('unchanged', 'Make REPLACE differ from SEARCH.');
@@ -51,14 +54,15 @@ class Draft {
     this.#scope = scope;
   }
 
-  apply(lines: string[], dividers: number[], name: string): void {
+  apply(lines: string[], dividers: number[], name: string, unclosed = false): void {
     // The program may have lines that look like dividers: take the longest SEARCH that it holds.
     const split = dividers.findLast(
       (at, index) => index > 0 && this.#places({ search: lines.slice(0, at), replace: [] }).length > 0,
     );
     const at = split ?? dividers[0] ?? 0;
-    const replace = lines.slice(at + 1, this.#closer(lines, at, dividers));
-    const change = withOwnMarkers({ search: this.#unfenced(lines.slice(0, at)), replace: this.#unfenced(replace) });
+    const end = this.#closer(lines, at, dividers);
+    if (unclosed && end === undefined) throw new Unusable('malformed', `The last marker line of ${name} is missing.`);
+    const change = withOwnMarkers(this.#unwrapped({ search: lines.slice(0, at), replace: lines.slice(at + 1, end) }));
     const parts = partsOf(change);
     if (change.search.every(isBlank)) this.#append(change.replace);
     else if (parts.length === 0 || this.#places(change).length > 0) this.#change(change, name);
@@ -74,16 +78,19 @@ class Draft {
       throw new Unusable('manyMatches', `The SEARCH text of ${name}:`, quote(change.search), cure);
     }
     const lines = this.#lines(place.path);
-    this.#write(place.path, [...lines.slice(0, place.from), ...place.lines(), ...lines.slice(place.to)]);
+    const before = lines.slice(0, place.from);
+    this.#write(place.path, [
+      ...before,
+      ...withoutStrayFences(place.path, before, place.lines()),
+      ...lines.slice(place.to),
+    ]);
   }
 
   /** An empty SEARCH adds to the end of the editable text, unless REPLACE defines anew what is there. */
-  #append(lines: string[]): void {
+  #append(given: string[]): void {
     const spans = editableSpans(this.program, this.#scope.enforceBlocks);
-    const open = [this.#scope.block?.path, this.program.entry, ...Object.keys(spans)].find(
-      (path) => path && spans[path]?.length,
-    );
-    const path = this.path ?? open ?? this.program.entry;
+    const path = this.path ?? usualPath(this.program, this.#scope);
+    const lines = withoutStrayFences(path, [], given);
     const text = this.program.files[path] ?? '';
     const known = new Set(outline(path, text).flatMap(({ names }) => names));
     const code = `${lines.join('\n')}\n`;
@@ -151,10 +158,11 @@ class Draft {
     return further.find((at) => lex(path, lines.slice(split + 1, at + 1).join('\n')).at(-1)?.kind === 'symbol');
   }
 
-  #unfenced(lines: string[]): string[] {
-    if (!lines.some(isFenceLine)) return lines;
-    const own = sourcesOf(this.program).some(([path]) => this.#lines(path).some(isFenceLine));
-    return own ? lines : lines.filter((line) => !isFenceLine(line));
+  /** A fence round SEARCH that the program does not hold is decoration, and then so is one round REPLACE. */
+  #unwrapped(change: Change): Change {
+    if (!change.search.some(isFenceLine) || this.#places(change).length > 0) return change;
+    const search = unwrapped(change.search);
+    return search === change.search ? change : { search, replace: unwrapped(change.replace) };
   }
 
   #lines(path: string): string[] {
@@ -164,6 +172,19 @@ class Draft {
   #write(path: string, lines: string[]): void {
     this.program = withFile(this.program, path, lines.join(this.program.files[path]?.includes('\r\n') ? '\r\n' : '\n'));
   }
+}
+
+function unwrapped(lines: string[]): string[] {
+  const [first, last] = [lines.findIndex((line) => !isBlank(line)), lines.findLastIndex((line) => !isBlank(line))];
+  const isWrapped = first < last && isFenceLine(lines[first] ?? '') && isFenceLine(lines[last] ?? '');
+  return isWrapped ? lines.slice(first + 1, last) : lines;
+}
+
+/** In a known language, a fence outside every string and comment cannot be meant as code. */
+function withoutStrayFences(path: string, before: string[], lines: string[]): string[] {
+  if (languageOf(path) === 'text' || !lines.some(isFenceLine)) return lines;
+  const quoted = quotedLines(path, [...before, ...lines]).slice(before.length);
+  return lines.filter((line, at) => quoted[at] || !isFenceLine(line));
 }
 
 /** Markers that only one side of an edit quotes are neither added nor removed. */

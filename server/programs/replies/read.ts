@@ -3,13 +3,15 @@ import { frozenFault, markerFault } from '../blocks.ts';
 import { languageOf, type Program, sourcesOf } from '../program.ts';
 import { isScript, syntaxFault } from '../syntax.ts';
 import { applyEdits } from './edit.ts';
+import { isFenceLine, quotedLines } from './fence.ts';
+import type { Scope } from './frame.ts';
 import { isBlank, isPlaceholder } from './lines.ts';
+import { editsInFences } from './notations.ts';
 import { outline } from './outline.ts';
-import { onlyPath } from './paths.ts';
+import { isProse, onlyPath, pathIn } from './paths.ts';
 import { stripReasoning } from './reasoning.ts';
-import { applyRewrite } from './rewrite.ts';
+import { applyRewrite, usualPath } from './rewrite.ts';
 import { scan } from './scan.ts';
-import type { Scope } from './splice.ts';
 import { CAUSES, quote, Unusable } from './unusable.ts';
 
 /** The first line of `unusable` is one of a few fixed causes; any others say what to send instead. */
@@ -31,14 +33,21 @@ export function readReply(text: string, parent: Program, options: ReadOptions = 
   if (isBlank(answer)) return none(isBlank(text) ? 'empty' : 'onlyReasoning');
   if (answer.length > ANSWER_LIMIT) return none('tooLong');
 
-  const { edits, fences, prose, fault } = scan(answer);
-  const form = edits.length > 0 ? 'edit' : 'rewrite';
+  const [lines, usual] = [answer.split(/\r?\n/), usualPath(parent, scope)];
+  const { edits, fences, prose, fault } = scan(lines, (labels) => pathIn(labels, parent) ?? usual);
+  let form: 'edit' | 'rewrite' = edits.length > 0 ? 'edit' : 'rewrite';
   const idea = form === 'edit' || fences.length > 0 ? ideaOf(prose) : null;
   try {
-    if (fault) throw fault;
-    let program: Program | undefined;
-    if (form === 'edit') program = applyEdits(edits, parent, scope);
-    else program = fences.length > 0 ? applyRewrite(fences, parent, scope) : unfenced(prose, parent, scope);
+    // Code that was sent without a fence may still have one in a string.
+    const isQuoted = form === 'rewrite' && quotedLines(usual, lines.slice(0, lines.findIndex(isFenceLine) + 1)).at(-1);
+    let program = isQuoted ? unfenced(lines, parent, scope) : undefined;
+    if (!program) {
+      if (fault) throw fault;
+      const changes = form === 'edit' ? edits : editsInFences(fences);
+      if (changes.length > 0) form = 'edit';
+      if (form === 'edit') program = applyEdits(changes, parent, scope);
+      else program = fences.length > 0 ? applyRewrite(fences, parent, scope) : unfenced(prose, parent, scope);
+    }
     if (!program) return none('noCode');
     check(program, parent, scope);
     return { form, idea, program };
@@ -72,10 +81,9 @@ function check(child: Program, parent: Program, { enforceBlocks }: Scope): void 
     const before = parent.files[path] ?? '';
     if (text === before) continue;
     const known = new Set(before.split('\n').map((line) => line.trim()));
-    const lazy =
-      languageOf(path) === 'text'
-        ? undefined
-        : text.split('\n').find((line) => isPlaceholder(line) && !known.has(line.trim()));
+    // Dots alone are code in some of the languages that are unknown here.
+    const counts = (line: string): boolean => languageOf(path) !== 'text' || (!isProse(path) && /\w/.test(line));
+    const lazy = text.split('\n').find((line) => isPlaceholder(line) && counts(line) && !known.has(line.trim()));
     if (lazy) throw new Unusable('placeholder', quote([lazy]), 'Write out the code that this line stands for.');
     if (enforceBlocks && markerFault(text) && !markerFault(before)) {
       throw new Unusable('frozen', `${path}: leave the EVOLVE-BLOCK lines as they are.`);

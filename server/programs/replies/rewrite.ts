@@ -1,30 +1,38 @@
 import { blocksOf, editableSpans, hasBlocks } from '../blocks.ts';
 import { tokensOf } from '../fingerprint.ts';
 import { languageOf, type Program, sourcesOf, withFile } from '../program.ts';
+import { type Fence, NOT_CODE, quotedLines } from './fence.ts';
+import type { File, Scope } from './frame.ts';
 import { entryNames } from './merge.ts';
 import { definesAny, namesIn, outline, type Statement } from './outline.ts';
-import { importsIn, newPathIn, onlyPath, pathIn } from './paths.ts';
-import type { Fence } from './scan.ts';
-import { type File, layoutOf, type Scope, splice } from './splice.ts';
-import { Unusable } from './unusable.ts';
+import { importsIn, isProse, newPathIn, onlyPath, pathIn } from './paths.ts';
+import { layoutOf, splice } from './splice.ts';
+import { ambiguousFences, Unusable } from './unusable.ts';
 
 /** Only the last fences of a reply are read. */
 const MOST_FENCES = 24;
 
-const NOT_CODE = /^(?:sh|bash|shell|console|json|yaml|text|txt|plaintext|output|markdown|md|math|latex|diff)$/;
+const PROSE_TAG = /^(?:|text|txt|plain|plaintext|markdown|md|prompt)$/;
+const SHELL_TAG = /^(?:sh|bash|shell|console|output)$/;
 
-interface Piece {
+interface Piece extends Pick<Fence, 'tag' | 'ambiguous'> {
   path: string;
   code: string;
   /** The reply itself says that this is its file. */
   named: boolean;
 }
 
+/** The file that a reply is about, unless it says otherwise. */
+export function usualPath(parent: Program, { enforceBlocks, block }: Scope): string {
+  const spans = editableSpans(parent, enforceBlocks);
+  return block?.path ?? [parent.entry, ...Object.keys(spans)].find((path) => spans[path]?.length) ?? parent.entry;
+}
+
 /** The parent with the code of a reply's fences in it, or undefined if they hold none. Throws `Unusable`. */
 export function applyRewrite(fences: Fence[], parent: Program, scope: Scope): Program | undefined {
   const spans = editableSpans(parent, scope.enforceBlocks);
   const open = Object.keys(spans).filter((path) => spans[path]?.length);
-  const usual = scope.block?.path ?? (open.includes(parent.entry) ? parent.entry : open[0]) ?? parent.entry;
+  const usual = usualPath(parent, scope);
   const imports = scope.enforceBlocks && hasBlocks(parent) ? [] : importsIn(fences.flatMap(({ lines }) => lines));
   const pieces = fences.slice(-MOST_FENCES).flatMap((fence) => pieceOf(fence, parent, usual, imports) ?? []);
   if (pieces.length === 0) return undefined;
@@ -36,6 +44,12 @@ export function applyRewrite(fences: Fence[], parent: Program, scope: Scope): Pr
     const file = { path, text: parent.files[path] ?? '' };
     const own = pieces.filter((piece) => piece.path === path);
     const codes = own.map(({ code }) => code);
+    if (languageOf(path) === 'text') {
+      const { code, named } = sole(file, own);
+      return { file, chosen: [code], spare: [], placed: named || path === usual };
+    }
+    if (own.some(({ code, ambiguous }) => ambiguous && quotedLines(path, code.split('\n')).at(-1)))
+      throw ambiguousFences();
     const { chosen, fits } = pieces.length === 1 ? { chosen: codes, fits: true } : choose(file, codes);
     const spare = codes.filter((code) => !chosen.includes(code)).flatMap((code) => definitionsIn(path, code));
     return { file, chosen, spare, placed: fits || own.some(({ named }) => named) };
@@ -49,7 +63,8 @@ export function applyRewrite(fences: Fence[], parent: Program, scope: Scope): Pr
 }
 
 /** The code of a fence and its file: the one that it is labelled with, or else the one that has its definitions. */
-function pieceOf({ lines, labels, tag }: Fence, parent: Program, usual: string, imports: string[]): Piece | undefined {
+function pieceOf(fence: Fence, parent: Program, usual: string, imports: string[]): Piece | undefined {
+  const { lines, labels, tag, ambiguous } = fence;
   const [[first = ''], [info = '', above = '']] = [lines, labels];
   const startsWithPath = onlyPath(first) === first.trim() && pathIn([first], parent) !== undefined;
   const code = `${lines.slice(Number(startsWithPath)).join('\n')}\n`;
@@ -66,7 +81,28 @@ function pieceOf({ lines, labels, tag }: Fence, parent: Program, usual: string, 
   const counts = guesses.length > 1 ? guesses.map(shared) : [0];
   const path = guesses[counts.indexOf(Math.max(...counts))] ?? usual;
   const isCode = !NOT_CODE.test(tag) || languageOf(path) === 'text' || blocksOf(code).length > 0 || shared(path) > 0;
-  return isCode ? { path, code, named: named !== undefined } : undefined;
+  return isCode ? { path, code, tag, ambiguous, named: named !== undefined } : undefined;
+}
+
+/** Where no definitions tell a file's new text from an example, the reply itself must single out one fence. */
+function sole({ path, text }: File, pieces: Piece[]): Piece {
+  const isMarked = ({ code }: Piece): boolean => blocksOf(code).length > 0;
+  const isExample = ({ tag }: Piece): boolean =>
+    isProse(path) ? !PROSE_TAG.test(tag) : SHELL_TAG.test(tag) && !path.endsWith('sh');
+  const signs: ((piece: Piece) => boolean)[] = [
+    ({ code }) => code.trim() !== text.trim(),
+    isMarked,
+    ({ named }) => named,
+    ({ tag }) => !isProse(path) && path.endsWith(`.${tag}`),
+  ];
+  const left = signs.reduce(
+    (some, sign) => (some.some(sign) ? some.filter(sign) : some),
+    pieces.filter((piece) => piece.named || isMarked(piece) || !isExample(piece)),
+  );
+  // Of several versions with markers, the earlier ones are drafts.
+  const last = left.length === 1 || left.every(isMarked) ? left.at(-1) : undefined;
+  if (!last || pieces.some(({ ambiguous }) => ambiguous)) throw ambiguousFences();
+  return last;
 }
 
 /**

@@ -1,23 +1,14 @@
+/** Fits a rewrite into a file by the names that it defines, in the languages whose definitions can be told. */
 import { blocksOf, frameOf, markerFault, type Span } from '../blocks.ts';
 import { codeTokens, endOf } from '../lexer.ts';
 import { languageOf } from '../program.ts';
-import { isBlank, marginOf, shift, withoutMarkers } from './lines.ts';
+import { isFaithful } from './faithful.ts';
+import { betweenMarkers, type Bodies, type File, fitted, reframe, type Scope, withBodies } from './frame.ts';
+import { isBlank, withoutMarkers } from './lines.ts';
 import { runsOf } from './match.ts';
 import { completed, withoutExamples, withoutQuotes } from './merge.ts';
 import { definesAny, namesIn, outline, type Statement, textOf } from './outline.ts';
-import { Unusable } from './unusable.ts';
-
-export interface Scope {
-  /** Whether text outside the evolve blocks is frozen. */
-  enforceBlocks: boolean;
-  /** The one block that was asked for. */
-  block?: { path: string; index: number };
-}
-
-export interface File {
-  path: string;
-  text: string;
-}
+import { misplaced } from './unusable.ts';
 
 interface Block extends Span {
   old: Statement[];
@@ -36,7 +27,7 @@ export function layoutOf({ path, text }: File, marked = blocksOf(text)): Layout 
   const spans = marked.length > 0 ? marked : [{ start: 0, end: text.length }];
   const blocks = spans.map(({ start, end }) => {
     const crosses = (at: number): Statement | undefined => all.find((one) => one.start < at && one.end > at);
-    const host = languageOf(path) === 'text' ? undefined : (crosses(start) ?? crosses(end));
+    const host = crosses(start) ?? crosses(end);
     return { start, end, host, old: host ? [] : outline(path, text.slice(start, end)) };
   });
   const frame = all.filter((one) => !blocks.some(({ start, end }) => one.start >= start && one.end <= end));
@@ -46,26 +37,31 @@ export function layoutOf({ path, text }: File, marked = blocksOf(text)): Layout 
 /** Puts a rewrite of a file, of its blocks or of some of its definitions into the file's own frame. */
 export function splice(file: File, code: string, scope: Scope, spare: Statement[] = []): string {
   const { path, text } = file;
+  if (languageOf(path) === 'text') return reframe(file, code, scope);
   let layout = layoutOf(file);
   const bare = withoutMarkers(code.split('\n')).join('\n');
   const given = outline(path, bare);
-  if (!scope.enforceBlocks && layout.frame.length > 0 && holdsFrame(given, layout)) {
-    if (markerFault(code) === undefined) return code;
-    layout = layoutOf(file, []);
-  }
+  const isWhole = layout.frame.length > 0 && holdsFrame(given, layout);
+  if (!scope.enforceBlocks && isWhole && markerFault(code) === undefined) return code;
+  if (!scope.enforceBlocks && (isWhole || (!scope.block && changesFrame(given, layout)))) layout = layoutOf(file, []);
 
   const asked = scope.block?.path === path ? scope.block.index : undefined;
-  const marked = blocksOf(text).length > 0 ? markedBodies(layout, code, asked, spare) : undefined;
-  const bodies = marked ?? namedBodies(layout, bare, given, spare) ?? bareBodies(layout, bare, asked);
-  const lineBreak = text.includes('\r\n') ? '\r\n' : '\n';
-  return layout.blocks.reduceRight((result, { start, end }, index) => {
-    const body = bodies[index];
-    return body === undefined ? result : result.slice(0, start) + body.replace(/\r?\n/g, lineBreak) + result.slice(end);
-  }, text);
+  const marked = layout.blocks[0]?.start ? markedBodies(layout, code, asked, spare) : undefined;
+  const bodies = marked ?? namedBodies(layout, bare, given, spare);
+  const child = bodies && withBodies(text, layout.blocks, bodies);
+  const placing = { ...file, frozen: frozenIn(layout), isNested: layout.blocks.some(({ host }) => host) };
+  return child !== undefined && isFaithful(placing, given, child) ? child : reframe(file, code, scope);
 }
 
-/** New text for each block; a block without any stays as it is. */
-type Bodies = (string | undefined)[];
+function frozenIn({ frame, blocks }: Layout): Statement[] {
+  return frame.filter((one) => !blocks.some(({ host }) => host === one));
+}
+
+function changesFrame(given: Statement[], layout: Layout): boolean {
+  const frozen = frozenIn(layout).filter(({ kind }) => kind !== 'import');
+  const [names, code] = [namesIn(frozen), new Set(frozen.map((statement) => statement.code))];
+  return withoutExamples(given, []).some((one) => definesAny(one, names) && !code.has(one.code));
+}
 
 function holdsFrame(given: Statement[], { frame }: Layout): boolean {
   const [names, code] = [namesIn(given), new Set(given.map((statement) => statement.code))];
@@ -76,13 +72,9 @@ function holdsFrame(given: Statement[], { frame }: Layout): boolean {
 
 /** The rewrite has the markers of every block, or of the one that was asked for. */
 function markedBodies(layout: Layout, code: string, asked: number | undefined, spare: Statement[]): Bodies | undefined {
-  const { path, blocks, frame } = layout;
-  const texts = blocksOf(code).map(({ start, end }) => code.slice(start, end));
-  const bodies =
-    texts.length === 1 && asked !== undefined
-      ? blocks.map((_, index) => (index === asked ? texts[0] : undefined))
-      : texts;
-  if (bodies.length !== blocks.length) return undefined;
+  const { path, text, blocks, frame } = layout;
+  const bodies = betweenMarkers(code, blocks, asked);
+  if (!bodies) return undefined;
   const outlines = bodies.map((body) => outline(path, body ?? ''));
   const outside = outline(path, frameOf(code).join(''));
   const [frozen, editable] = [
@@ -99,7 +91,7 @@ function markedBodies(layout: Layout, code: string, asked: number | undefined, s
 
   return blocks.map((block, index) => {
     const [body, given = []] = [bodies[index], outlines[index]];
-    if (body === undefined || block.host) return body && fitted(layout, block, body);
+    if (body === undefined || block.host) return body && fitted(text, block, body);
     if (given.length === 0) return body;
     const others = blocks.flatMap(({ old }, at) =>
       at === index ? [] : bodies[at] === undefined ? old : (outlines[at] ?? []),
@@ -138,9 +130,7 @@ function namedBodies(layout: Layout, code: string, all: Statement[], spare: Stat
       return share.length > 0 ? bodyOf(layout, block, share, others, spare) : undefined;
     }
     const rewritten = given.findLast((statement) => definesAny(statement, namesIn([host])));
-    return (
-      rewritten && fitted(layout, block, innerBody(layout, block, host, code.slice(rewritten.start, rewritten.end)))
-    );
+    return rewritten && innerBody(layout, block, host, code.slice(rewritten.start, rewritten.end));
   });
 }
 
@@ -164,23 +154,7 @@ function innerBody({ path, text, blocks }: Layout, block: Block, host: Statement
     .slice(last ? endOf(last) : 0, tokens[after.from]?.start)
     .trimEnd()
     .split('\n');
-  return `${lines.slice(isBlank(lines[0] ?? '') ? 1 : 0).join('\n')}\n`;
-}
-
-/** The rewrite has nothing that places it, so it is the body of the only block that it can be meant for. */
-function bareBodies(layout: Layout, code: string, asked: number | undefined): Bodies {
-  const { path, text, blocks } = layout;
-  const index = asked ?? (blocks.length === 1 ? 0 : -1);
-  const block = blocks[index];
-  if (!block) throw misplaced(path, blocks.length);
-  const [before = '', after = ''] = [text.slice(0, block.start), text.slice(block.end)].map((part) =>
-    withoutMarkers(part.split('\n')).join('\n').trim(),
-  );
-  // Text in a language without definitions may still come with its frame.
-  let body = code;
-  if (before && body.trimStart().startsWith(before)) body = body.trimStart().slice(before.length).replace(/^ *\n/, '');
-  if (!block.host && after && body.trimEnd().endsWith(`\n${after}`)) body = body.trimEnd().slice(0, -after.length);
-  return blocks.map((other) => (other === block ? fitted(layout, block, body) : undefined));
+  return fitted(text, block, `${lines.slice(isBlank(lines[0] ?? '') ? 1 : 0).join('\n')}\n`);
 }
 
 function bodyOf(
@@ -203,22 +177,5 @@ function bodyOf(
       ...one,
       lead: isFrame(one.lead) ? '' : withoutMarkers(one.lead.split('\n')).join('\n'),
     })),
-  );
-}
-
-/** Gives a body the margin of the block that it replaces. */
-function fitted({ text }: Layout, block: Block, body: string): string {
-  if (!block.host) return body;
-  const lines = body.split('\n');
-  const old = text.slice(block.start).split('\n');
-  return shift(lines, marginOf(lines), marginOf(old)).join('\n');
-}
-
-function misplaced(path: string, blocks: number): Unusable {
-  const count = blocks === 1 ? 'an evolve block' : `${blocks} evolve blocks`;
-  return new Unusable(
-    'misplaced',
-    `${path} has ${count}, and only the text inside may change.`,
-    'Send the whole file, with its EVOLVE-BLOCK-START and EVOLVE-BLOCK-END lines where they are now.',
   );
 }

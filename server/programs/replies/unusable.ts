@@ -15,6 +15,7 @@ export const CAUSES = {
   frozen: 'The reply changes frozen text.',
   placeholder: 'The code has a placeholder in place of code.',
   misplaced: 'It is not clear where the code belongs.',
+  ambiguous: 'It is not clear which fenced text is the program.',
 } as const;
 
 /** Thrown within the reader, and returned by it as `unusable`. The details tell the model what to send instead. */
@@ -24,6 +25,24 @@ export class Unusable extends Error {
   }
 }
 
+export const LONGER_FENCE = 'If the text holds fences of its own, put more backticks round it than any of them has.';
+
+export function ambiguousFences(): Unusable {
+  const advice = 'Put all of the new text in one fence, with no tag and no other fence beside it.';
+  return new Unusable('ambiguous', advice, LONGER_FENCE);
+}
+
+export function misplaced(path: string, blocks: number, enforced = true): Unusable {
+  const count = blocks === 1 ? 'an evolve block' : `${blocks} evolve blocks`;
+  return new Unusable(
+    'misplaced',
+    `${path} has ${count}${enforced ? ', and all that is outside is frozen, imports too' : ''}.`,
+    'Send the whole file, with its EVOLVE-BLOCK-START and EVOLVE-BLOCK-END lines where they are now.',
+  );
+}
+
 export function quote(lines: string[]): string {
-  return ['```', clip(lines.join('\n'), 1500), '```'].join('\n');
+  const text = clip(lines.join('\n'), 1500);
+  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return [fence, text, fence].join('\n');
 }
