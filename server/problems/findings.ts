@@ -1,4 +1,5 @@
 /** Turns what a check measured into advice. A warning must be worth acting on; what may be innocent is a note. */
+import { MEAN_OF } from '../../worker/process/peers/openevolve-rules.ts';
 import { deviation } from '../../worker/statistics.ts';
 import { clip } from '../../worker/text.ts';
 import { suggest } from '../validate.ts';
@@ -60,6 +61,15 @@ function* aboutMetrics({ manifest }: Problem, { seed, repeats, fresh, stages }: 
     if (value < min || value > max)
       yield note(`The seed's ${name} is ${shown(value)}, outside the feature's range of ${min} to ${max}. Widen it.`);
   }
+}
+
+function* aboutMean({ manifest }: Problem, { seed }: Measurements): Generator<Finding> {
+  const [rule = ''] = seed.feedback?.split('\n', 1) ?? [];
+  if (manifest.format !== 'openevolve' || !rule.startsWith(MEAN_OF)) return;
+  yield warning(
+    `${rule} The evaluator returns no combined_score, so the search raises these metrics, even one that counts time ` +
+      'or errors. Return a combined_score, unless that is what you want.',
+  );
 }
 
 function* aboutStages(problem: Problem, { stages }: Measurements): Generator<Finding> {
@@ -143,6 +153,6 @@ function* aboutLoopholes(problem: Problem, measured: Measurements): Generator<Fi
 }
 
 export function findingsOf(problem: Problem, measured: Measurements): Finding[] {
-  const topics = [aboutLoopholes, aboutCrashes, aboutNoise, aboutMetrics, aboutStages, aboutTime];
+  const topics = [aboutMean, aboutLoopholes, aboutCrashes, aboutNoise, aboutMetrics, aboutStages, aboutTime];
   return topics.flatMap((about) => [...about(problem, measured)]);
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { complaintOf, gateOf, merge, scoreOf } from '../../worker/process/peers/openevolve-rules.ts';
 import { dedent, lacksNumpy, lacksSandbox, useRuntime } from '../worker/process.support.ts';
+import { complaintOf, gateOf, merge, scoredNames, scoreOf } from '../../worker/process/peers/openevolve-rules.ts';
 
 const runtime = useRuntime();
 const skipped = lacksSandbox();
@@ -25,8 +25,7 @@ describe('the rules', () => {
     [{ combined_score: '0.5' }, 0.5],
     [{ combined_score: 'high', a: 1, b: 3, flag: true, lost: NaN, size: 100 }, 2],
     [{ size: 100 }, 100],
-    [{ note: 'text' }, undefined],
-  ])('score %j as %j', (metrics, expected) => expect(scoreOf(metrics, ['size'])).toBe(expected));
+  ])('score %j as %j', (metrics, expected) => expect(scoreOf(metrics, scoredNames(metrics, ['size']))).toBe(expected));
 
   test('gate on booleans too, and merge later stages over earlier ones', () => {
     expect(gateOf({ ran: true, quality: 0, error: 9 })).toBe(0.5);
@@ -137,6 +136,42 @@ describe.skipIf(skipped)('an OpenEvolve evaluator', () => {
       evaluator: guarded(`return {'combined_score': 0}`),
     });
     expect(error).toMatch(/^seed.py:2: The Python package absent_one is not installed/);
+  });
+});
+
+describe.skipIf(skipped)('the seed’s result decides the rule', () => {
+  const evaluator = 'def evaluate(path): return load(path).RESULT';
+  // No run of the seed comes first, as on a worker that has just started.
+  const child = (seed, result) => score({ evaluator, reference: `RESULT = ${seed}`, program: `RESULT = ${result}` });
+  const [COMBINED, MEAN] = [`{'combined_score': 0.3, 'seconds': 2}`, `{'accuracy': 0.5, 'speed': 1.5, 'ran': True}`];
+
+  test.each([
+    [COMBINED, `{'accuracy': 0, 'seconds': 60}`, 'combined_score'],
+    [COMBINED, `{'combined_score': None, 'seconds': 60}`, 'combined_score'],
+    [MEAN, `{'speed': 60}`, 'accuracy'],
+    [MEAN, `{'combined_score': 9}`, 'accuracy, speed'],
+    [MEAN, `{'accuracy': float('nan'), 'speed': 60}`, 'NaN'],
+  ])('so under %s, %s has no score', async (seed, result, reason) => {
+    expect(await child(seed, result)).toMatchObject({ status: 'invalid', error: expect.stringContaining(reason) });
+  });
+
+  test('so other metrics do not enter a mean', async () => {
+    expect(await child(MEAN, `{'accuracy': 1, 'speed': 3, 'seconds': 60, 'combined_score': 9}`)).toMatchObject({
+      score: 2,
+      feedback: 'The score is the mean of accuracy, speed.',
+    });
+  });
+
+  test('and no mean is taken while the seed fails', async () => {
+    expect(await child('1 / 0', MEAN)).toMatchObject({ score: null, blame: 'evaluator' });
+  });
+
+  test('for each stage, so that an early score does not stand in for a late one', async () => {
+    const staged = `
+      def evaluate_stage1(path): return {'combined_score': 1}
+      def evaluate_stage2(path): return load(path).RESULT`;
+    const sketch = { evaluator: staged, reference: `RESULT = ${COMBINED}`, program: `RESULT = {'seconds': 60}` };
+    expect(await score(sketch)).toMatchObject({ status: 'invalid', score: null });
   });
 });
 

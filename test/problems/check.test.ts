@@ -169,3 +169,14 @@ describe.skipIf(lacks('bubblewrap', findProgram('bwrap')))('in Python', () => {
     expect(report).toMatchObject({ repeatable: false, warnings: mentions('Remove "noisy: false"') });
   });
 });
+
+it.skipIf(lacks('bubblewrap', findProgram('bwrap')))('names the metrics of a score that is their mean', async () => {
+  const warningsOf = async (result) => {
+    const files = { 'seed.py': 'x = 1', 'evaluate.py': `def evaluate(path): return ${result}` };
+    return (await checkFiles(files, 'format: openevolve\nparams: { featureDimensions: [size] }', 0)).warnings;
+  };
+  expect(await warningsOf(`{'overall': 0.3, 'mistakes': 70, 'size': 9, 'ran': True}`)).toEqual(
+    mentions('The score is the mean of overall, mistakes.'),
+  );
+  expect(await warningsOf(`{'combined_score': '0.3', 'mistakes': 70}`)).toEqual([]);
+});

@@ -33,12 +33,36 @@ function combinedScore({ combined_score: value }: Values): number | undefined {
   return typeof value === 'string' && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : undefined;
 }
 
-/** Undefined where the metrics hold no number. */
-export function scoreOf(metrics: Values, featureDimensions: string[]): number | undefined {
-  const numbers = Object.entries(metrics).filter(([, value]) => typeof value === 'number' && !Number.isNaN(value));
-  const unfeatured = numbers.filter(([name]) => !featureDimensions.includes(name));
-  const counted = (unfeatured.length > 0 ? unfeatured : numbers).map(([, value]) => Number(value));
-  return combinedScore(metrics) ?? (counted.length > 0 ? mean(counted) : undefined);
+const COMBINED = 'combined_score';
+
+/** Starts the line of feedback that names the metrics of a mean. */
+export const MEAN_OF = 'The score is the mean of ';
+
+/** The metrics whose mean is the score: `combined_score` alone, or else the numbers that are not features. */
+export function scoredNames(metrics: Values, featureDimensions: string[]): string[] {
+  if (combinedScore(metrics) !== undefined) return [COMBINED];
+  const numbers = Object.keys(metrics).filter(
+    (name) => typeof metrics[name] === 'number' && !Number.isNaN(metrics[name]),
+  );
+  const unfeatured = numbers.filter((name) => !featureDimensions.includes(name));
+  return unfeatured.length > 0 ? unfeatured : numbers;
+}
+
+function valueOf(metrics: Values, name: string): number | undefined {
+  return name === COMBINED ? combinedScore(metrics) : numbersOf({ value: metrics[name] }).value;
+}
+
+export function missingFrom(metrics: Values, names: string[]): string[] {
+  return names.filter((name) => valueOf(metrics, name) === undefined);
+}
+
+export function scoreOf(metrics: Values, names: string[]): number {
+  return mean(names.map((name) => valueOf(metrics, name) ?? NaN));
+}
+
+/** Says how a score was made, unless it is the evaluator's own. */
+export function ruleText(names: string[]): string[] {
+  return names.includes(COMBINED) ? [] : [`${MEAN_OF}${names.join(', ')}.`];
 }
 
 /** What a stage's threshold is compared with. */
