@@ -28,8 +28,14 @@ export function readTable({ data, params: { target, extrapolate }, split }: Cont
   const files = data.list().filter((path) => /\.[ct]sv$/i.test(path));
   if (files.length !== 1) throw new Error(`Put exactly one CSV file in data/. It has: ${files.join(', ') || 'none'}.`);
   const rows = data.csv(files[0]!);
-  const names = Object.keys(rows[0] ?? {});
+  if (!rows[0]) throw new Error(`data/${files[0]} has no rows. It needs a line of column names, and data below it.`);
+  const names = Object.keys(rows[0]);
   const numeric = names.filter((name) => rows.filter((row) => typeof row[name] === 'number').length > rows.length / 2);
+  if (numeric.length === 0) {
+    throw new Error(
+      `data/${files[0]} has no column of numbers. Remove any units or other text from the cells of: ${names.join(', ')}.`,
+    );
+  }
   const columns = numeric.filter((name) => name !== target);
   const refuse = (param: string, name: string, known: string[]): never => {
     throw new Error(

@@ -145,6 +145,15 @@ describe('fit-formula', async () => {
     expect((await mine.seed()).error).toContain('Set params.target in problem.yaml to one of: <area>, price');
   });
 
+  test.each([
+    ['', 'has no rows'],
+    ['size,loss\n', 'has no rows'],
+    ['size,loss\n3 kg,5%\n', 'Remove any units or other text from the cells of: size, loss.'],
+  ])('says what is wrong with the table %j', async (csv, message) => {
+    const mine = await variantsOf('fit-formula', { 'data/runs.csv': csv });
+    expect((await mine.seed()).error).toContain(message);
+  });
+
   test.each([...JUNK, '1e308'])('refuses %s', async (expression) => {
     expect(await answering('formula', expression)).toMatchObject(invalid(/not a usable number/));
     expect(await answering('fit', expression)).toMatchObject({ status: 'invalid' });
