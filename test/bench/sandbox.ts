@@ -16,6 +16,8 @@ export interface SandboxFigures {
   twoProcessesOverOne: number;
   /** One at a time, from the call of `score` to its result. */
   millisecondsPerTrivialJob: number;
+  /** The same where the entry imports the code from a second file, so that the bundler is needed. */
+  millisecondsPerBundledJob: number;
   /** In the child process. Null where there is no /proc. */
   cpuMillisecondsPerTrivialJob: number | null;
   /** The child's resident memory after a tenth of the trivial jobs, and after all. */
@@ -63,6 +65,11 @@ function trivialJob(variant: number): Job {
     (_, n) => `export function f${n}(x: number): number {\n  return x * ${variant + n};\n}`,
   );
   return { ...trivial, program: { entry: 'seed.ts', files: { 'seed.ts': lines.join('\n') } } };
+}
+
+function bundledJob(variant: number): Job {
+  const { files } = trivialJob(variant).program;
+  return { ...trivial, program: { entry: 'index.ts', files: { ...files, 'index.ts': "export * from './seed.ts';" } } };
 }
 
 async function scoreOf(scorer: Scorer, job: Job): Promise<number> {
@@ -124,6 +131,9 @@ export async function benchSandbox(trivialJobs = 3_000): Promise<SandboxFigures>
       twoThreadsOverOne: await gainFromTwo(runCompute),
       twoProcessesOverOne: await gainFromTwo(inNode),
       millisecondsPerTrivialJob: milliseconds / counted,
+      millisecondsPerBundledJob: await medianOf(300, () =>
+        millisecondsOf(() => scoreOf(scorer, bundledJob(variant++))),
+      ),
       cpuMillisecondsPerTrivialJob: early && late && (late.cpuMilliseconds - early.cpuMilliseconds) / counted,
       megabytes: early && late && [early.megabytes, late.megabytes],
       microsecondsPerCall: (1000 * (await medianOf(3, () => scoreOf(scorer, calls)))) / CALLS,

@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { reporting, useSandbox } from './isolate-support.ts';
 
@@ -28,6 +29,32 @@ describe('modules', () => {
         'c.json': '{ "n": 8.5 }',
         'f.ts': 'export const f = (x) => x + more;',
         'notes.ts': 'never imported, so never compiled',
+      }),
+    ],
+    [
+      'CommonJS files in a cycle, in sloppy mode',
+      files({
+        'index.js': "exports.step = 026; more = require('./b').step; this.f = (x) => x + more;",
+        'b.js': "exports.step = require('./index').step;",
+      }),
+    ],
+    [
+      'all the exports of a CommonJS file',
+      files({ 'index.ts': "export * from './b';", 'b.js': 'exports.f = (x) => x + 22;' }),
+    ],
+    [
+      'a default function whose name another file has too',
+      files({
+        'index.ts': "import { f as more } from './b.cjs'; export default function f(x) { return x + more(); }",
+        'b.cjs': 'export function f() { return 22; }',
+      }),
+    ],
+    [
+      'an optional package',
+      files({
+        'index.js':
+          "let more; try { more = require('fast'); } catch { more = require('./b'); } exports.f = (x) => x + more;",
+        'b.js': 'module.exports = 22;',
       }),
     ],
     [
@@ -90,7 +117,22 @@ describe('errors', () => {
     ],
     [
       files({ 'index.ts': '\nimport { g } from "./b";\ng();', 'b.ts': 'export {};' }),
-      /^index\.ts:2: .*no export named "g"/,
+      /^index\.ts:2: .*"g" is not exported by "b\.ts"/,
+    ],
+    [
+      files({
+        'src/index.ts': 'export { f } from "../é ?#.ts";',
+        'é ?#.ts': '// 😀\r\ntype T = 1;\r\nexport const f = () => (undeclared = 1);',
+      }),
+      /^é \?#\.ts:3: ReferenceError/,
+    ],
+    [
+      files({ 'index.ts': 'import "./b";', 'b.ts': '\nlet a;\nlet a;' }),
+      /^b\.ts:3: SyntaxError: .*already been declared/,
+    ],
+    [
+      files({ 'index.ts': 'import "./b";', 'b.ts': 'export {};\nawait 1;' }),
+      /^b\.ts:2: SyntaxError: await at the top level/,
     ],
     [files({ 'index.ts': 'import "./b.json";', 'b.json': '{' }), /^b\.json: SyntaxError/],
     [files({ 'index.ts': '', 'artifact.json': '{' }), /^artifact\.json: SyntaxError/],
@@ -167,6 +209,20 @@ describe('isolation', () => {
     const program = `const look = ${look}; export const f = (...args) => [...args, console.log, require].flatMap(look);`;
     const body = `return [...program.f({}, context.callback(() => 1)), ...[program.f, context.data.list, context.params].flatMap(${look})];`;
     expect(await report(program, body)).toEqual([]);
+  });
+
+  test.each([
+    ["the evaluator's files", './evaluate.ts'],
+    ["the evaluator's data", './data/answers.json'],
+    ["the machine's files", fileURLToPath(new URL('../../package.json', import.meta.url))],
+    ["the server's packages", 'zod'],
+  ])('a program cannot import %s', async (_, specifier) => {
+    const name = JSON.stringify(specifier);
+    const rest = { files: { 'data/answers.json': '42' } };
+    for (const source of [`export * from ${name};`, `require('./b'); require(${name});`]) {
+      const { error } = await score(files({ 'index.js': source, 'b.js': '' }), undefined, rest);
+      expect(error).toMatch(/^index\.js:1: Cannot import/);
+    }
   });
 
   test('a stack shows the program only its own side', async () => {

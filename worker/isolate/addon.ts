@@ -17,7 +17,8 @@ export function loadAddon(): typeof IsolatedVm {
     const [cause] = messageOf(error).split('\n');
     throw new Error(`The addon ${ADDON_PACKAGE} does not load (${cause}). ${ADVICE}`, { cause: error });
   }
-  if (runsGettersInCopies(addon)) throw new Error(`The addon ${ADDON_PACKAGE} was built without its security fix. ${ADVICE}`);
+  if (runsGettersInCopies(addon))
+    throw new Error(`The addon ${ADDON_PACKAGE} was built without its security fix. ${ADVICE}`);
   return (loaded = addon);
 }
 

@@ -1,18 +1,19 @@
-import { readFileSync } from 'node:fs';
-import { transformSync } from 'oxc-transform';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
 import { moduleUrl } from '../launch.ts';
 
-/** Joins files of `inside/` into a script whose value is `start`. They share one scope, so their imports can go. */
-function bootstrapOf(names: string[], start: string): string {
-  const parts = names.map((name) => {
-    const url = moduleUrl(`inside/${name}`, import.meta.url);
-    const { code } = transformSync(url.pathname, readFileSync(url, 'utf8'));
-    return code.replace(/^(import .*|export \{\};|export )/gm, '');
+/** Bundles a file of `inside/` into a script whose value is its export `start`. */
+async function bootstrapOf(name: string, start: string): Promise<string> {
+  const input = fileURLToPath(moduleUrl(`inside/${name}`, import.meta.url));
+  const { output } = await build({
+    input,
+    platform: 'neutral',
+    tsconfig: false,
+    write: false,
+    output: { format: 'cjs', strict: true },
   });
-  return `(() => { 'use strict';\n${parts.join('\n')}\nreturn ${start}; })()`;
+  return `(function (exports) { ${output[0].code}\nreturn exports.${start}; })({})`;
 }
 
-const SHARED = ['protocol', 'values', 'globals', 'modules'];
-
-export const PROGRAM_BOOTSTRAP = bootstrapOf([...SHARED, 'program'], 'startProgram');
-export const EVALUATOR_BOOTSTRAP = bootstrapOf([...SHARED, 'blame', 'instance', 'race', 'evaluator'], 'startEvaluator');
+export const PROGRAM_BOOTSTRAP = await bootstrapOf('program', 'startProgram');
+export const EVALUATOR_BOOTSTRAP = await bootstrapOf('evaluator', 'startEvaluator');

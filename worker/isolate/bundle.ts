@@ -1,40 +1,37 @@
-import { posix } from 'node:path';
-import type { Files } from '../job.ts';
-import { compile, type Compiled, CompileError } from './compile.ts';
+import { originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import type { Thrown } from './inside/protocol.ts';
 
 /** The name that a bundle's script has in stack traces. */
 export const BUNDLE_NAME = 'bundle';
 
 const FRAME = new RegExp(`[ ([]${BUNDLE_NAME}:(\\d+):(\\d+)`, 'g');
-const LINE_END = /[\n\u2028\u2029]/;
-const ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '.json', '/index.ts', '/index.js'];
 
-/** An entry file and all that it imports, as one script whose value is `Modules`. */
+/** Source that does not compile. The message starts with its place. */
+export class CompileError extends Error {}
+
+export const TOP_LEVEL_AWAIT = 'await at the top level cannot be used here';
+
+interface Compiled {
+  /** A CommonJS module that needs no other file. */
+  code: string;
+  isStrict: boolean;
+  /** Statements, all on one line, that define what else `code` refers to. */
+  preamble?: string;
+  /** The maps that lead from `code` back to the source, in that order. Few programs throw, so they are made on demand. */
+  maps(): TraceMap[];
+}
+
+/** An entry file and all that it imports, as one script whose value is a `Module`. */
 export class Bundle {
-  readonly code: string;
-  readonly #modules: { path: string; firstLine: number; compiled: Compiled }[] = [];
+  readonly script: string;
+  readonly #makeMaps: Compiled['maps'];
+  #maps?: TraceMap[];
 
-  /** Throws a `CompileError`. */
-  constructor(entry: string, files: Files) {
-    const parts: string[] = [];
-    const paths = new Set([entry]);
-    let firstLine = 1;
-    for (const path of paths) {
-      const source = files[path];
-      if (typeof source !== 'string') throw new CompileError(`${path}: there is no such text file.`);
-      const compiled = compile(path, source);
-      const links = compiled.specifiers.flatMap((specifier) => {
-        const target = resolve(specifier, path, files);
-        if (target) paths.add(target);
-        return target ? [[specifier, target]] : [];
-      });
-      const part = `[${JSON.stringify(path)}, ${JSON.stringify(links)}, ${compiled.body}]`;
-      parts.push(part);
-      this.#modules.push({ path, firstLine, compiled });
-      firstLine += part.split(LINE_END).length;
-    }
-    this.code = `[${parts.join(',\n')}]`;
+  constructor({ code, isStrict, preamble = '', maps }: Compiled) {
+    // The inner function may declare the outer one's names. In parentheses, V8 compiles it at once, not in two passes.
+    const inner = `(function () { ${isStrict ? "'use strict';" : ''}\n${code.replace(/^#!/, '//')}\n})`;
+    this.script = `(function (module, exports, require) { ${preamble} ${inner}.call(exports); })`;
+    this.#makeMaps = maps;
   }
 
   /** The message, after `file:line: ` where the stack has a frame in the user's source. */
@@ -42,18 +39,20 @@ export class Bundle {
     // isolated-vm marks where the frames of the calling isolate begin, and those are another bundle's.
     const [frames = ''] = String(stack).split('<isolated-vm boundary>');
     for (const [, line, column] of frames.matchAll(FRAME)) {
-      const module = this.#modules.findLast(({ firstLine }) => firstLine <= Number(line));
-      const found = module?.compiled.sourceLine(Number(line) - module.firstLine + 1, Number(column));
-      if (module && found) return `${module.path}:${found}: ${message}`;
+      // The script's first line is ours, and source maps count columns from 0.
+      const place = this.#placeOf(Number(line) - 1, Number(column) - 1);
+      if (place) return `${place}: ${message}`;
     }
     return String(message);
   }
-}
 
-/** As TypeScript resolves: the ending may be left out, and `.js` may name a `.ts` file. */
-function resolve(specifier: string, from: string, files: Files): string | undefined {
-  if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
-  const base = posix.join(posix.dirname(from), specifier);
-  const guesses = [...ENDINGS.map((ending) => posix.normalize(base + ending)), base.replace(/\.([cm]?)js$/, '.$1ts')];
-  return guesses.find((path) => Object.hasOwn(files, path));
+  #placeOf(line: number, column: number): string | undefined {
+    let file: string | null = null;
+    for (const map of (this.#maps ??= this.#makeMaps())) {
+      const found = line > 0 && column >= 0 ? originalPositionFor(map, { line, column }) : undefined;
+      if (!found?.line) return undefined;
+      ({ line, column, source: file } = found);
+    }
+    return `${file}:${line}`;
+  }
 }

@@ -4,9 +4,9 @@ import type { Reference } from 'isolated-vm';
 import { ARTIFACT_FILE, type Execution, type Failure, type TracedValue } from '../job.ts';
 import { messageOf } from '../text.ts';
 import { timingOf } from '../timing.ts';
-import { Bundle } from './bundle.ts';
+import { type Bundle, CompileError } from './bundle.ts';
+import type { Bundled } from './bundler.ts';
 import { type PooledIsolate, HostReference } from './pooled.ts';
-import { checkJson, CompileError } from './compile.ts';
 import type { Entry } from './inside/evaluator.ts';
 import type { Serve } from './inside/program.ts';
 import {
@@ -25,6 +25,7 @@ import {
 } from './inside/protocol.ts';
 import { limitFailure, type Task } from './messages.ts';
 import { keyOf, type PreparedHarness } from './prepared.ts';
+import { checkJson } from './transpile.ts';
 import { Watchdog } from './watchdog.ts';
 
 export type Side = Role | 'evaluator';
@@ -49,13 +50,13 @@ export class Evaluation {
   #queryMilliseconds = 0;
   #queries = 0;
   #isWatched = false;
-  #program?: Bundle;
   #entry?: Reference<Entry>;
   #failure?: Failure;
 
   constructor(
     private readonly task: Task,
     private readonly harness: PreparedHarness,
+    private readonly program: Bundled,
     private readonly isolateFor: (side: Side) => PooledIsolate,
   ) {}
 
@@ -86,7 +87,7 @@ export class Evaluation {
     const ask = (method: keyof EvaluatorHost, args: unknown[]): unknown => Reflect.apply(host[method], host, args);
     const pooled = this.#isolate('evaluator');
     const open = pooled.hold(new HostReference((role: Role) => this.#open(role)));
-    this.#entry = pooled.open(this.harness.evaluator, setup, ask, open);
+    this.#entry = pooled.open(this.#bundle('evaluator'), setup, ask, open);
 
     turn[0] = Turn.evaluator;
     const outcome = this.#enter([]) as Outcome;
@@ -151,7 +152,7 @@ export class Evaluation {
   #compile(side: Side): void {
     try {
       const artifact = side === 'program' ? this.task.spec.program.files[ARTIFACT_FILE] : undefined;
-      if (artifact !== undefined && !this.#program) checkJson(ARTIFACT_FILE, artifact);
+      if (artifact !== undefined && !this.#entry) checkJson(ARTIFACT_FILE, artifact);
       this.#isolate(side).compile(this.#bundle(side));
     } catch (error) {
       if (error instanceof CompileError) this.#failure ??= errorOf(side, error.message);
@@ -170,8 +171,9 @@ export class Evaluation {
   }
 
   #bundle(side: Side): Bundle {
-    const { entry, files } = this.task.spec.program;
-    return side === 'program' ? (this.#program ??= new Bundle(entry, files)) : this.harness[side];
+    const bundled = side === 'program' ? this.program : this.harness[side];
+    if (bundled instanceof CompileError) throw bundled;
+    return bundled;
   }
 
   #isolate(side: Side): PooledIsolate {

@@ -1,7 +1,6 @@
 import type { Isolate, Reference, Script } from 'isolated-vm';
 import { loadAddon } from './addon.ts';
-import { type Bundle, BUNDLE_NAME } from './bundle.ts';
-import { CompileError } from './compile.ts';
+import { type Bundle, BUNDLE_NAME, CompileError, TOP_LEVEL_AWAIT } from './bundle.ts';
 import { messageOf } from '../text.ts';
 
 const ivm = loadAddon();
@@ -40,13 +39,13 @@ export class PooledIsolate {
   compile(bundle: Bundle): Script {
     try {
       const script =
-        this.#scripts.get(bundle) ?? this.isolate.compileScriptSync(bundle.code, { filename: BUNDLE_NAME });
+        this.#scripts.get(bundle) ?? this.isolate.compileScriptSync(bundle.script, { filename: BUNDLE_NAME });
       this.#scripts.set(bundle, script);
       return script;
     } catch (error) {
       if (this.isDisposed) throw error;
       const [reason = ''] = messageOf(error).split(` [${BUNDLE_NAME}:`);
-      const message = reason.startsWith('await') ? 'await at the top level cannot be used here' : reason;
+      const message = reason.startsWith('await') ? TOP_LEVEL_AWAIT : reason;
       throw new CompileError(bundle.describe({ message: `SyntaxError: ${message}`, stack: messageOf(error) }));
     }
   }
@@ -56,9 +55,9 @@ export class PooledIsolate {
     const script = this.compile(bundle);
     const context = this.hold(this.isolate.createContextSync());
     const start = this.hold(this.#bootstrap.runSync(context, { reference: true }));
-    const modules = this.hold(script.runSync(context, { reference: true }));
+    const module = this.hold(script.runSync(context, { reference: true }));
     const copy = new ivm.ExternalCopy(setup).copyInto({ release: true });
-    const args = [modules.derefInto(), copy, ...links];
+    const args = [module.derefInto(), copy, ...links];
     return this.hold(start.applySync(undefined, args, { result: { reference: true } }) as Reference<Entry>);
   }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { readTable } from '../table.ts';
-import { Bundle } from './bundle.ts';
+import { bundle, type Bundled } from './bundler.ts';
 import type { Key } from './inside/protocol.ts';
 import type { Sources } from './messages.ts';
 
@@ -9,18 +9,17 @@ const DATA = 'data/';
 
 /** A harness, and what a thread derives from it once and keeps. */
 export class PreparedHarness {
-  #evaluator?: Bundle;
-  #reference?: Bundle;
   readonly #tables = new Map<string, string>();
 
-  constructor(readonly sources: Sources) {}
+  private constructor(
+    readonly sources: Sources,
+    readonly evaluator: Bundled,
+    readonly reference: Bundled,
+  ) {}
 
-  get evaluator(): Bundle {
-    return (this.#evaluator ??= new Bundle(this.sources.evaluator, this.sources.files));
-  }
-
-  get reference(): Bundle {
-    return (this.#reference ??= new Bundle(this.sources.reference.entry, this.sources.reference.files));
+  static async create(sources: Sources): Promise<PreparedHarness> {
+    const { evaluator, files, reference } = sources;
+    return new PreparedHarness(sources, await bundle(evaluator, files), await bundle(reference.entry, reference.files));
   }
 
   /**

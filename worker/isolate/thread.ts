@@ -1,6 +1,7 @@
 /** A Piscina thread. It keeps its isolates warm between jobs, since a context costs far less than an isolate. */
 import { LRUCache } from 'lru-cache';
 import type { Execution } from '../job.ts';
+import { bundle, type Bundled } from './bundler.ts';
 import { PooledIsolate } from './pooled.ts';
 import { Evaluation, type Side } from './evaluation.ts';
 import { EVALUATOR_BOOTSTRAP, PROGRAM_BOOTSTRAP } from './bootstrap.ts';
@@ -11,22 +12,28 @@ const harnesses = new LRUCache<string, PreparedHarness>(cacheLimits(({ sources }
 const isolates = new Map<Side, PooledIsolate>();
 
 /** Null asks for the task again, with its sources. */
-export default function execute(task: Task): Execution | null {
-  const { hash, cold, limits } = task.spec;
-  if (task.sources) harnesses.set(hash, new PreparedHarness(task.sources));
+export default async function execute(task: Task): Promise<Execution | null> {
+  const {
+    hash,
+    cold,
+    limits,
+    program: { entry, files },
+  } = task.spec;
+  if (task.sources) harnesses.set(hash, await PreparedHarness.create(task.sources));
   const harness = harnesses.get(hash);
   if (!harness) return null;
+  const program = await bundle(entry, files);
 
   evict((pooled) => cold || pooled.memoryMb !== limits.memoryMb);
   const wasWarm = isolates.size > 0;
-  const execution = attempt(task, harness);
+  const execution = attempt(task, harness, program);
   if (!wasWarm || !('failure' in execution) || execution.failure.status !== 'out-of-memory') return execution;
   // What an earlier job left behind may have tipped this one over the limit.
   evict(() => true);
-  return attempt(task, harness);
+  return attempt(task, harness, program);
 }
 
-function attempt(task: Task, harness: PreparedHarness): Execution {
+function attempt(task: Task, harness: PreparedHarness, program: Bundled): Execution {
   const used = new Set<Side>();
   function isolateFor(side: Side): PooledIsolate {
     const pooled =
@@ -37,7 +44,7 @@ function attempt(task: Task, harness: PreparedHarness): Execution {
     return pooled;
   }
   try {
-    return new Evaluation(task, harness, isolateFor).run();
+    return new Evaluation(task, harness, program, isolateFor).run();
   } finally {
     evict((pooled, side) => used.has(side) && !pooled.reset(side !== 'program'));
   }

@@ -3,13 +3,13 @@ import type { Callback, Context, Data } from '../../evaluator.ts';
 import { Blame, InstanceError } from './blame.ts';
 import { generator, prepareGlobals } from './globals.ts';
 import { type Boundary, Instance } from './instance.ts';
-import { loadModules } from './modules.ts';
+import { runModule } from './module.ts';
 import type { Serve } from './program.ts';
 import {
   CALLBACK_KEY,
   type EvaluatorHost,
   type EvaluatorSetup,
-  type Modules,
+  type Module,
   type Outcome,
   type Reply,
   type Role,
@@ -25,7 +25,7 @@ export type Entry = (...query: [] | [callback: number, args: unknown[]]) => Outc
 
 /** The evaluator's side of an evaluation. `ask` reaches the methods of `EvaluatorHost`, and `open` starts an instance. */
 export function startEvaluator(
-  modules: Modules,
+  module: Module,
   { keys, deadline, turn, ...job }: EvaluatorSetup,
   ask: (method: string | symbol, args: unknown[]) => unknown,
   open: Reference<(role: Role) => Reference<Serve>>,
@@ -101,7 +101,7 @@ export function startEvaluator(
 
   function evaluate(): Outcome {
     try {
-      const exports = loadModules(modules);
+      const exports = runModule(module);
       const judge = exports.get('evaluate') ?? exports.get('default');
       if (typeof judge !== 'function') {
         const names = [...exports.keys()].join(', ') || 'nothing';

@@ -1,6 +1,6 @@
 import { prepareGlobals } from './globals.ts';
-import { loadModules } from './modules.ts';
-import { CALLBACK_KEY, type Modules, type ProgramHost, type ProgramSetup, type Reply, Request } from './protocol.ts';
+import { runModule } from './module.ts';
+import { CALLBACK_KEY, type Module, type ProgramHost, type ProgramSetup, type Reply, Request } from './protocol.ts';
 import { copyFor, copyOf, isPrimitive, replyOf, thrownOf } from './values.ts';
 
 /** Answers one `Request` about the export with that index. */
@@ -13,7 +13,7 @@ const { apply } = Reflect;
  * so nothing here is trusted, and nothing here knows anything that the program may not.
  */
 export function startProgram(
-  modules: Modules,
+  module: Module,
   { key, warmStart }: ProgramSetup,
   log: ProgramHost['log'],
   query: ProgramHost['query'],
@@ -26,7 +26,7 @@ export function startProgram(
 
   function load(): Reply {
     Object.assign(globalThis, { warmStart: warmStart === undefined ? undefined : JSON.parse(warmStart) });
-    const exports = loadModules(modules);
+    const exports = runModule(module);
     names = [...exports.keys()];
     values = [...exports.values()];
     return { value: names.map((name, index) => ({ name, callable: typeof values[index] === 'function' })) };

@@ -1,5 +1,5 @@
 /**
- * The files of this folder run inside the isolates, where Node does not exist; `../bootstrap.ts` joins them into scripts.
+ * The files of this folder run inside the isolates, where Node does not exist; `../bootstrap.ts` bundles them into scripts.
  * This one says what crosses between the host, the evaluator and an instance of a program.
  */
 import type { Timing } from '../../evaluator.ts';
@@ -50,10 +50,8 @@ export const LOG_LIMIT = 7_500;
  */
 export const CALLS_WITH_TIMER = 16;
 
-export type ModuleBody = (...bindings: unknown[]) => () => void;
-
-/** What a bundle's script evaluates to: each module, with the paths that its imports resolve to. The entry is first. */
-export type Modules = [path: string, links: [specifier: string, path: string][], body: ModuleBody][];
+/** What a bundle's script evaluates to. */
+export type Module = (module: { exports: unknown }, exports: unknown, require: (specifier: unknown) => never) => void;
 
 /** The state of a random generator: four 32-bit words. */
 export type Key = number[];
