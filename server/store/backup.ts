@@ -2,7 +2,7 @@
  * A backup is gzipped JSON lines: a header, and then for each table a heading and its rows. Every value is in
  * PostgreSQL's own text form, so that nothing is rounded or escaped on its way from one back end to the other.
  */
-import { createWriteStream } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type postgres from 'postgres';
@@ -71,8 +71,8 @@ async function* linesOf(sql: postgres.TransactionSql, search: string | undefined
 }
 
 /** Writes everything, or one search with its problem, as it stands at one moment. */
-export async function writeBackup(sql: postgres.Sql, file: string, search?: string): Promise<void> {
+export async function writeBackup(sql: postgres.Sql, file: Writable, search?: string): Promise<void> {
   await sql.begin('isolation level repeatable read read only', (snapshot) =>
-    pipeline(linesOf(snapshot, search), createGzip(), createWriteStream(file)),
+    pipeline(linesOf(snapshot, search), createGzip(), file),
   );
 }

@@ -2,8 +2,7 @@
  * A backup is loaded into temporary tables, made by the migrations that its release had. The later migrations bring
  * those up to date, and only then are their rows added to the real ones. So any release reads every earlier one's.
  */
-import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
+import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type postgres from 'postgres';
 import { messageOf } from '../../worker/text.ts';
@@ -30,9 +29,9 @@ const BATCH_CHARACTERS = 2 ** 21;
 const LINE_CHARACTERS = 300 * 2 ** 20;
 const PAUSED = { status: 'paused', reason: 'Restored from a backup. Resume it once it runs nowhere else.' };
 
-async function* linesIn(file: string): AsyncGenerator<string> {
+async function* linesIn(file: Readable): AsyncGenerator<string> {
   // An error reaches the reader through the last stream.
-  const text = pipeline(createReadStream(file), createGunzip(), () => undefined).setEncoding('utf8');
+  const text = pipeline(file, createGunzip(), () => undefined).setEncoding('utf8');
   let unended = '';
   for await (const chunk of text as AsyncIterable<string>) {
     const [first, ...rest] = chunk.split('\n');
@@ -71,7 +70,7 @@ async function loadRows(sql: Sql, lines: AsyncIterable<string>): Promise<void> {
   await flush();
 }
 
-async function load(sql: Sql, file: string): Promise<void> {
+async function load(sql: Sql, file: Readable): Promise<void> {
   const lines = linesIn(file);
   try {
     const header = Header.safeParse(JSON.parse((await lines.next()).value ?? 'null')).data;
@@ -140,7 +139,7 @@ async function merge(sql: Sql): Promise<Restored> {
 }
 
 /** Adds what the database lacks: all of it, or nothing. Unused built-in problems give way to those in the backup. */
-export function restoreBackup(database: postgres.Sql, file: string): Promise<Restored> {
+export function restoreBackup(database: postgres.Sql, file: Readable): Promise<Restored> {
   return database.begin(async (sql) => {
     await sql.unsafe('set local search_path = pg_temp');
     await load(sql, file);

@@ -1,14 +1,15 @@
 /** Backups pass through a temporary file, so that a slow client never holds a transaction open. */
-import { createWriteStream } from 'node:fs';
-import { mkdtemp, open, rm } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import type { Refusal } from '../../errors.ts';
+import { Refusal } from '../../errors.ts';
 import { tooLarge } from '../../problems/limits.ts';
 import { writeBackup } from '../../store/backup.ts';
+import { explainFault } from '../../store/faults.ts';
 import { restoreBackup } from '../../store/restore.ts';
 import { withinLimit } from '../body.ts';
 import { attachment } from '../download.ts';
@@ -28,10 +29,29 @@ const Restored = z
   })
   .meta({ id: 'Restored' });
 
-async function withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {
-  const folder = await mkdtemp(join(tmpdir(), 'ramify-backup-'));
-  return work(join(folder, 'backup')).finally(() => rm(folder, { recursive: true, force: true }));
+/** Gives back what `write` wrote. The file loses its name at once, so no death of the server can leave it behind. */
+async function spooled(write: (file: Writable) => Promise<void>): Promise<Readable> {
+  const path = join(tmpdir(), `ramify-backup-${randomUUID()}`);
+  let input: Writable | undefined, output: Readable | undefined;
+  try {
+    input = createWriteStream(path, { fd: openSync(path, 'wx', 0o600) });
+    output = createReadStream(path, { fd: openSync(path, 'r') });
+    rmSync(path);
+    await write(input);
+    return output;
+  } catch (error) {
+    input?.destroy();
+    output?.destroy();
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    if (!/^E(NOSPC|DQUOT|FBIG|ACCES|PERM|ROFS|NOENT)$/.test(code)) throw error;
+    throw new Refusal(
+      `The backup cannot pass through the server's folder ${tmpdir()} (${message}). Make room there, or set its TMPDIR to another.`,
+      503,
+    );
+  }
 }
+
+const rethrow = (error: unknown): Promise<never> => Promise.reject(explainFault(error));
 
 function tooLargeBackup(): Refusal {
   return tooLarge('The backup', `${GIGABYTES} GB`, 'Move one search at a time.');
@@ -49,12 +69,8 @@ export function backupRoutes({ store, searches, problems }: Services): Route[] {
         if (search !== undefined) await searches.find(search);
         // Nobody would read the file, so it would stay open.
         if (context.req.method === 'HEAD') return context.body(null, 200, { 'content-type': TYPE });
-        return withScratchFile(async (file) => {
-          await writeBackup(database.sql, file, search);
-          // What is open can still be read once it has been removed.
-          const content = Readable.toWeb((await open(file)).createReadStream());
-          return attachment(content, TYPE, `ramify-${search ?? 'backup'}.jsonl.gz`);
-        });
+        const content = await spooled((file) => writeBackup(database.sql, file, search)).catch(rethrow);
+        return attachment(Readable.toWeb(content), TYPE, `ramify-${search ?? 'backup'}.jsonl.gz`);
       },
     }),
     route('post', '/restore', {
@@ -62,19 +78,18 @@ export function backupRoutes({ store, searches, problems }: Services): Route[] {
       needs: 'admin',
       takes: binary(TYPE),
       reply: Restored,
-      handle: ({ context }) =>
-        withScratchFile(async (file) => {
-          await pipeline(
-            withinLimit(context.req.raw.body, GIGABYTES * 2 ** 30, tooLargeBackup),
-            createWriteStream(file),
-          );
-          // In turn with deletions, and before any write that could miss a built-in problem.
-          return journal.inTurn(async () => {
-            const restored = await restoreBackup(database.sql, file);
+      async handle({ context }) {
+        const body = withinLimit(context.req.raw.body, GIGABYTES * 2 ** 30, tooLargeBackup);
+        const content = await spooled((file) => pipeline(body, file));
+        // In turn with deletions, and before any write that could miss a built-in problem.
+        return journal
+          .inTurn(async () => {
+            const restored = await restoreBackup(database.sql, content).catch(rethrow);
             await problems.installBuiltins();
             return restored;
-          });
-        }),
+          })
+          .finally(() => content.destroy());
+      },
     }),
   ];
 }
