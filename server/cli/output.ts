@@ -1,10 +1,6 @@
 /** Results go to standard output, and everything else to standard error, so that `--json` can be piped. */
 import type { Checked, Direction } from '../api/types.ts';
-
-/** Text from programs and models must not be able to steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
-}
+import { printable, printableJson } from '../terminal.ts';
 
 /** A line of a report, or nothing. */
 export type Line = string | false | null | undefined;
@@ -16,7 +12,7 @@ export function say(text: string): void {
 export function report(options: { json?: boolean }, value: unknown, lines: Line[]): void {
   console.log(
     options.json
-      ? JSON.stringify(value, null, 2)
+      ? printableJson(JSON.stringify(value, null, 2))
       : printable(lines.filter((line) => typeof line === 'string').join('\n')),
   );
 }
