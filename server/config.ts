@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { parse } from 'dotenv';
@@ -71,7 +71,9 @@ export type Config = z.output<typeof Config>;
 
 /** Flags over the environment, and that over `.env`. A variable that is empty counts as not set. */
 export function readEnvironment(flags: Environment = {}): Environment {
-  const file = existsSync('.env') ? parse(decodeText(readFileSync('.env')) ?? '') : {};
+  // A folder of that name is usually Python's virtual environment.
+  const hasFile = statSync('.env', { throwIfNoEntry: false })?.isDirectory() === false;
+  const file = hasFile ? parse(decodeText(readFileSync('.env')) ?? '') : {};
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
   const told: Environment = { ...process.env, ...Object.fromEntries(given) };
   const environment = Object.fromEntries(Object.entries({ ...file, ...told }).filter(([, value]) => value));

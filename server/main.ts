@@ -14,11 +14,12 @@ import { openCatalog } from './models/catalog.ts';
 import { readModelConfig } from './models/config.ts';
 import { externalScorer } from './problems/external.ts';
 import { ProblemRegistry } from './problems/registry.ts';
-import { startMachine } from './scoring.ts';
+import { limitedTo, runtimeOff, startMachine } from './scoring.ts';
 import { vetForSearch } from './search/blueprint.ts';
 import { Outfitter } from './search/outfitter.ts';
 import { Searches } from './search/searches.ts';
 import { openDatabase } from './store/database.ts';
+import { explainFault } from './store/faults.ts';
 import { Store } from './store/store.ts';
 
 export interface Service extends Services {
@@ -65,7 +66,10 @@ export async function startService(environment: Environment, log: Logger, patien
     const store = keep(new Store(await openDatabase(config.database, (message) => log.info(message), standby)));
     const { ownership } = store.database;
     const queue = ownership && (await Queue.open(ownership, log));
-    const scorer = queue ? keep(new Fleet(machine, queue, log)) : machine;
+    const scorer = limitedTo(
+      (runtime) => config.runtimes.includes(runtime) || Boolean(queue?.threads(runtime).length),
+      queue ? keep(new Fleet(machine, queue, log)) : machine,
+    );
     const desks: Services['desks'] = { prompts: new Desk(), evaluations: new Desk() };
     const problems = new ProblemRegistry(store, {
       scorerFor: ({ harness, manifest }) =>
@@ -73,10 +77,7 @@ export async function startService(environment: Environment, log: Logger, patien
       vet(problem) {
         vetForSearch(problem);
         const { runtime } = problem.harness;
-        if (runtime === 'external' || config.runtimes.includes(runtime)) return;
-        throw new Refusal(
-          `This problem needs the ${runtime} runtime, which is off. Start Ramify with RAMIFY_RUNTIMES=isolate,process.`,
-        );
+        if (runtime !== 'external' && !config.runtimes.includes(runtime)) throw runtimeOff(runtime);
       },
     });
     const searches = new Searches(store, new Outfitter(store, problems, catalog, desks.prompts));
@@ -93,6 +94,6 @@ export async function startService(environment: Environment, log: Logger, patien
     return { ...services, url: listener.url, deposed, close };
   } catch (error) {
     await close();
-    throw error;
+    throw explainFault(error);
   }
 }

@@ -29,7 +29,11 @@ function counted(runtime: Runtime, load: Machine['load']): Runtime {
 /** Starts the runtimes that the operator allows, and refuses to go on if one of them cannot keep programs in. */
 export async function startMachine({ runtimes: allowed, threads, process: options }: Config): Promise<Machine> {
   const runtimes = threads > 0 ? [...new Set(allowed)] : [];
-  if (runtimes.includes('isolate')) ensureAddon();
+  try {
+    if (runtimes.includes('isolate')) ensureAddon();
+  } catch (error) {
+    throw new Refusal(messageOf(error));
+  }
   const started = runtimes.map(
     (name) => [name, name === 'isolate' ? new IsolateRuntime(threads) : new ProcessRuntime(options)] as const,
   );
@@ -45,4 +49,24 @@ export async function startMachine({ runtimes: allowed, threads, process: option
     throw new Refusal(messageOf(error));
   }
   return Object.assign(scorer, { runtimes, load });
+}
+
+export function runtimeOff(runtime: string): Refusal {
+  return new Refusal(
+    `This problem needs the ${runtime} runtime, which is off. Start Ramify with RAMIFY_RUNTIMES=isolate,process.`,
+  );
+}
+
+/** A stored search can still be read when its runtime is off, so only scoring is refused. */
+export function limitedTo(isOn: (runtime: RuntimeName) => boolean, scorer: Scorer): Scorer {
+  return {
+    get capacity() {
+      return scorer.capacity;
+    },
+    score(job, options) {
+      const runtime = job.harness.runtime as RuntimeName;
+      return isOn(runtime) ? scorer.score(job, options) : Promise.reject(runtimeOff(runtime));
+    },
+    close: () => scorer.close(),
+  };
 }

@@ -31,13 +31,21 @@ const FOR_USERS = [run, resume, init, check, score, searches, best, exportComman
 const FOR_OPERATORS = [serve, worker, token, backup, restore];
 for (const command of [...FOR_USERS, ...FOR_OPERATORS]) program.addCommand(command);
 
+// A reader such as `head` may stop early.
+process.stderr.on('error', () => undefined);
+process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+  if (code === 'EPIPE') return;
+  say(`The output could not be written (${message}). Send it elsewhere, or make room.`);
+  process.exitCode = 1;
+});
+
 try {
   await program.parseAsync();
 } catch (error) {
-  // Mistakes that a user can mend come with their cure, and a stack trace would bury it.
-  const isPlain =
-    error instanceof Refusal || error instanceof ApiError || (error instanceof Error && 'syscall' in error);
-  if (!isPlain) throw error;
-  say(error.message);
+  // Mistakes that a user can fix come with advice, which a stack trace would bury.
+  if (error instanceof Refusal || error instanceof ApiError) say(error.message);
+  else if (error instanceof Error && 'syscall' in error)
+    say(`${error.message}. Check the path, its permissions, and the room on its disk.`);
+  else throw error;
   process.exitCode = 1;
 }

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Duplex } from 'node:stream';
+import { inspect } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import postgres from 'postgres';
 import { loaderFlags, moduleUrl } from '../../worker/launch.ts';
@@ -14,6 +15,18 @@ import { lockFolder } from './folder-lock.ts';
 const UPKEEP_MS = 10_000;
 /** Between attempts to start it again, each of which costs about a second of a core. */
 const RESTART_SECONDS = 5;
+
+/** PGlite's file system throws plain objects, with the error numbers of WASI. */
+const FILE_ERRORS: Record<number, string> = {
+  2: 'permission denied',
+  19: 'disk quota exceeded',
+  51: 'no space left on device',
+  69: 'read-only file system',
+};
+
+function describeThrown(error: unknown): string {
+  return error instanceof Error ? error.message : (FILE_ERRORS[Object(error).errno] ?? inspect(error));
+}
 
 /** PGlite blocks whichever thread runs it, so it gets its own. */
 class Thread {
@@ -28,7 +41,7 @@ class Thread {
       workerData: folder,
       execArgv: loaderFlags,
     })
-      .on('error', (error) => (reason = messageOf(error)))
+      .on('error', (error) => (reason = describeThrown(error)))
       .on('message', (posted: Uint8Array | string | null) => {
         if (typeof posted === 'string') reason = posted;
         else if (posted) this.#socket?.push(Buffer.from(posted.buffer, posted.byteOffset, posted.length));
@@ -78,9 +91,18 @@ async function openFolder(folder: string, onCreate: () => void): Promise<Thread>
     onCreate();
     // Made under another name first, so that an interrupted first start leaves no half of a database behind.
     const draft = `${folder}.new`;
-    await rm(draft, { recursive: true, force: true });
-    await (await Thread.start(draft)).stop();
-    await rename(draft, folder);
+    const discard = (): Promise<void> => rm(draft, { recursive: true, force: true });
+    await discard();
+    try {
+      await (await Thread.start(draft)).stop();
+      await rename(draft, folder);
+    } catch (error) {
+      await discard();
+      throw new Refusal(
+        `The database cannot be created in ${dirname(folder)} (${messageOf(error)}). ` +
+          'It needs about 50 MB. Make room, or set RAMIFY_DATA to another folder.',
+      );
+    }
   }
   return Thread.start(folder);
 }
@@ -108,6 +130,7 @@ export async function startEmbedded(
   const onCreate = (): void => say(`Creating the database in ${dataFolder}. This takes about ten seconds, once.`);
   let thread = await openFolder(folder, onCreate).catch(async (error: unknown) => {
     await unlock();
+    if (error instanceof Refusal) throw error;
     throw new Refusal(
       `The database in ${dataFolder} cannot be opened (${messageOf(error)}). If the disk is full, make room. ` +
         'If the folder is damaged, move it away and restore a backup.',
