@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { clean } from '../../worker/text.ts';
 import { languageOf } from '../programs/program.ts';
 
@@ -16,16 +17,16 @@ function shareOf(pattern: RegExp, text: string): number {
   return (sample.match(pattern)?.length ?? 0) / Math.max(1, sample.length);
 }
 
-function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  // Without a mark, UTF-16 shows in the zero half of every ASCII character.
+/**
+ * The encoding of a file that has no byte order mark. Detectors weigh letters, and so misread short files and tables
+ * of numbers. UTF-16 shows in the zero half of every ASCII character.
+ */
+function unmarkedEncoding(bytes: Uint8Array): string {
   const sample = bytes.subarray(0, SAMPLE);
-  const zeros = (side: number): number => sample.filter((byte, index) => byte === 0 && index % 2 === side).length;
-  const [even, odd] = sample.includes(0) ? [zeros(0), zeros(1)] : [0, 0];
-  if (bytes.length % 2 === 0 && Math.abs(odd - even) > Math.max(1, sample.length / 8))
-    return odd > even ? 'utf-16le' : 'utf-16be';
-  return isUtf8(bytes) || (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) ? 'utf-8' : 'windows-1252';
+  const tilt = sample.reduce((sum, byte, index) => (byte === 0 ? sum + (index % 2 ? 1 : -1) : sum), 0);
+  if (bytes.length % 2 === 0 && Math.abs(tilt) > Math.max(1, sample.length / 8))
+    return tilt > 0 ? 'utf-16le' : 'utf-16be';
+  return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
 }
 
 /** The one form in which text is stored, however it was saved: no byte order mark, no padding, LF line ends. */
@@ -42,10 +43,8 @@ function withoutPadding(text: string): string {
 }
 
 function decoded(bytes: Uint8Array, isStrict: boolean): string | undefined {
-  const encoding = encodingOf(bytes);
-  const decoder = new TextDecoder(encoding);
-  // Streaming keeps some Node versions from taking Windows-1252 for Latin-1.
-  const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
+  const encoding = unmarkedEncoding(bytes);
+  const text = legacyHookDecode(bytes, encoding);
   const isBinary = isStrict
     ? text.search(CONTROLS) >= 0 || (encoding !== 'utf-8' && shareOf(BEYOND_ASCII, text) > 0.2)
     : shareOf(CONTROLS, withoutPadding(text)) > 0.1;

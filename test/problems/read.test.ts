@@ -39,6 +39,18 @@ describe('files as people save them', () => {
     expect(readProblem(saved)).toEqual(clean);
   });
 
+  it.each(['é', 'café', 'Zürich,ß\n', 'É€ é', 'BMI,größe\n1,2\n', 'x,y\n12,345\n', '[1,2,3,4,5,6]'])(
+    'gives %j one version in every encoding',
+    (text) => {
+      const hashOf = (content) => readProblem({ ...SAMPLE, 'data/short.csv': content }).hash;
+      const [marked, bare] = [`\uFEFF${text}`, `${text}\n\n`].map((each) => Buffer.from(each, 'utf16le'));
+      const windows = Buffer.from(text.replace('€', WINDOWS['€']), 'latin1');
+      for (const bytes of [Buffer.from(text), windows, marked, Buffer.from(marked).swap16()])
+        expect(hashOf(bytes)).toBe(hashOf(text));
+      expect(hashOf(bare)).toBe(hashOf(`${text}\n\n`));
+    },
+  );
+
   it.each(['./', 'cafe/', 'Desktop\\cafe\\'])('takes off the wrapping %s, litter and secrets', (prefix) => {
     const litter = { '.DS_Store': 'x', '.env': 'KEY=1', '.git/HEAD': 'x', 'env/pyvenv.cfg': '', 'env/bin/a': '' };
     const files = { ...under(prefix, { ...SAMPLE, ...litter }), '__MACOSX/cafe/._seed.ts': 'x' };
