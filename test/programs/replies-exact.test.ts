@@ -51,6 +51,13 @@ describe('a text', () => {
     expect(cause(outcome(reply, parent))).toBe('cutOff');
   });
 
+  test('that shows the form of an edit is not edited by its own example', () => {
+    const prompt = (first) => `${first}\n${edit('old', 'new')}`;
+    const shows = program(prompt('Reply so:'), 'seed.md');
+    expect(outcome(fence(prompt('Always reply so:'), 'text'), shows)).toBe(prompt('Always reply so:'));
+    expect(outcome(fence(`seed.md\n${edit('Reply so:', 'Do so:')}`), shows)).toBe(prompt('Do so:'));
+  });
+
   test('has its fences edited like any other line, and loses those that only wrap an edit', () => {
     const steps = program(STEPS, 'seed.md');
     expect(outcome(edit(fence('make test', 'sh'), fence('make', 'sh')), steps)).toBe(STEPS.replace(' test', ''));

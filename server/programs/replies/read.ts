@@ -8,7 +8,7 @@ import type { Scope } from './frame.ts';
 import { isBlank, isPlaceholder } from './lines.ts';
 import { editsInFences } from './notations.ts';
 import { outline } from './outline.ts';
-import { isProse, onlyPath, pathIn } from './paths.ts';
+import { isProse, onlyPath } from './paths.ts';
 import { stripReasoning } from './reasoning.ts';
 import { applyRewrite, usualPath } from './rewrite.ts';
 import { scan } from './scan.ts';
@@ -34,7 +34,7 @@ export function readReply(text: string, parent: Program, options: ReadOptions = 
   if (answer.length > ANSWER_LIMIT) return none('tooLong');
 
   const [lines, usual] = [answer.split(/\r?\n/), usualPath(parent, scope)];
-  const { edits, fences, prose, fault } = scan(lines, (labels) => pathIn(labels, parent) ?? usual);
+  const { edits, fences, prose, fault } = scan(lines, parent, usual);
   let form: 'edit' | 'rewrite' = edits.length > 0 ? 'edit' : 'rewrite';
   const idea = form === 'edit' || fences.length > 0 ? ideaOf(prose) : null;
   try {

@@ -1,6 +1,8 @@
+import { type Program, sourcesOf } from '../program.ts';
 import { type Fence, type FenceLine, fenceLine, isFenceLine, mayCloseFence, OpenFence } from './fence.ts';
 import { isBlank } from './lines.ts';
 import type { Edit } from './notations.ts';
+import { onlyPath, pathIn } from './paths.ts';
 import { closesReasoning, opensReasoning } from './reasoning.ts';
 import { ambiguousFences, LONGER_FENCE, Unusable } from './unusable.ts';
 
@@ -16,8 +18,8 @@ const DIVIDER = /^\s*={5,9}\s*$/;
 const CLOSER = /^\s*>{5,9} ?(?:REPLACE\b.{0,3})?\s*$/i;
 const AFTER_SENTENCE = /^([^`]*[.:] ?)(```\w+\s*)$/;
 
-/** Sorts the lines of a reply into edits, fenced code and prose. `pathOf` gives the file that some labels stand for. */
-export function scan(lines: string[], pathOf: (labels: string[]) => string): Scan {
+/** Sorts the lines of a reply into edits, fenced code and prose. Code is for the `usual` file, unless it names another. */
+export function scan(lines: string[], parent: Program, usual: string): Scan {
   const found: Scan = { edits: [], fences: [], prose: [] };
   const lastFence = lines.findLastIndex(mayCloseFence);
   let [open, closed]: (OpenFence | undefined)[] = [];
@@ -31,11 +33,16 @@ export function scan(lines: string[], pathOf: (labels: string[]) => string): Sca
     if (closed) found.fences.push(closed.closed(next));
     closed = undefined;
   };
+  // A prompt may show the form of an edit, which its rewrite then repeats.
+  const showsEdits = sourcesOf(parent).some(([, text]) => text.split(/\r?\n/).some((line) => OPENER.test(line)));
+  const isText = (): boolean =>
+    open !== undefined &&
+    (open.isQuoted || (showsEdits && open.lines.some((line) => !isBlank(line) && !onlyPath(line))));
 
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? '';
     const opener = OPENER.exec(line);
-    if (opener && !open?.isQuoted) {
+    if (opener && !isText()) {
       const { body, next, unclosed } = editAt(lines, at + 1, open?.opener.mark);
       const dividers = body.flatMap((text, index) => (DIVIDER.test(text) ? [index] : []));
       const near = [opener[1] ?? '', ...(open ? [open.lines.at(-1) ?? '', ...open.labels] : labels)];
@@ -44,7 +51,7 @@ export function scan(lines: string[], pathOf: (labels: string[]) => string): Sca
       else if (dividers.length < (unclosed ? 2 : 1)) found.fault ??= malformed(found.edits.length);
       open &&= new OpenFence(open.opener, [], '', { lines, from: next });
       [at, labels] = [next - 1, []];
-    } else if (/REPLACE/.test(line) && CLOSER.test(line) && !open?.isQuoted) {
+    } else if (/REPLACE/.test(line) && CLOSER.test(line) && !isText()) {
       found.fault ??= malformed(found.edits.length + 1);
     } else if (open) {
       if (!open.take(line, at === lastFence)) continue;
@@ -62,7 +69,7 @@ export function scan(lines: string[], pathOf: (labels: string[]) => string): Sca
       if (!fence) continue;
       close(fence);
       const near = [fence.info, ...labels];
-      open = new OpenFence(fence, near, pathOf(near), { lines, from: at + 1 });
+      open = new OpenFence(fence, near, pathIn(near, parent) ?? usual, { lines, from: at + 1 });
     }
   }
   close(undefined);
