@@ -17,6 +17,23 @@ const layers = {
   web: ['server', 'worker'],
 };
 
+/**
+ * Within the search, each entry may import only those after it. This holds for types too, which `no-cycle` passes over.
+ * An entry is a file or a folder.
+ */
+const searchOrder = [
+  ...['reports', 'service.ts', 'create.ts', 'spending-cap.ts'],
+  ...['run', 'step', 'context', 'champion', 'duel', 'evaluate', 'model-calls', 'budget', 'stopping'].map(
+    (file) => `engine/${file}.ts`,
+  ),
+  ...['presets.ts', 'strategy.ts', 'settings.ts', 'allocation', 'gates', 'operators', 'selection', 'memory'].map(
+    (each) => `strategy/${each}`,
+  ),
+  ...['strategy/types.ts', 'strategy/island.ts', 'prompt'],
+  ...['load', 'history', 'population', 'notes', 'candidate', 'usage'].map((file) => `history/${file}.ts`),
+  ...['request.ts', 'halted.ts'],
+].map((entry) => `server/search/${entry}`);
+
 /** The store names the types of what it keeps, and the browser those of the API, whose `http.ts` it shares. */
 const mayImportTypes = ['server/store', 'web'];
 
@@ -56,6 +73,21 @@ export default defineConfig(
   {
     files: ['web/**'],
     languageOptions: { globals: globals.browser, parserOptions: { parser: ts.parser } },
+  },
+  {
+    files: ['server/search/**'],
+    rules: {
+      'import-x/no-restricted-paths': [
+        'error',
+        {
+          zones: searchOrder.slice(1).map((target, index) => ({
+            target,
+            from: searchOrder.slice(0, index + 1),
+            message: 'Imports run one way; see docs/architecture.md.',
+          })),
+        },
+      ],
+    },
   },
   Object.entries(layers).map(([folder, forbidden]) => ({
     files: [`${folder}/**`],

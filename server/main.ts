@@ -5,7 +5,7 @@ import type { Logger } from 'pino';
 import { createApp } from './api/app.ts';
 import type { Services } from './api/services.ts';
 import { isLoopback, readConfig, type Environment } from './config.ts';
-import { Desk } from './desk.ts';
+import { LeaseQueue } from './lease-queue.ts';
 import { Refusal } from './errors.ts';
 import { Fleet, membersOf } from './fleet/fleet.ts';
 import { Queue } from './fleet/queue.ts';
@@ -15,9 +15,8 @@ import { readModelConfig } from './models/config.ts';
 import { externalScorer } from './problems/external.ts';
 import { ProblemRegistry } from './problems/registry.ts';
 import { limitedTo, runtimeOff, startMachine } from './scoring.ts';
-import { vetForSearch } from './search/blueprint.ts';
-import { Outfitter } from './search/outfitter.ts';
-import { Searches } from './search/searches.ts';
+import { checkForSearch, SearchFactory } from './search/create.ts';
+import { Searches } from './search/service.ts';
 import { openDatabase } from './store/database.ts';
 import { explainFault } from './store/faults.ts';
 import { Store } from './store/store.ts';
@@ -70,22 +69,22 @@ export async function startService(environment: Environment, log: Logger, patien
       (runtime) => config.runtimes.includes(runtime) || Boolean(queue?.threads(runtime).length),
       queue ? keep(new Fleet(machine, queue, log)) : machine,
     );
-    const desks: Services['desks'] = { prompts: new Desk(), evaluations: new Desk() };
+    const external: Services['external'] = { prompts: new LeaseQueue(), evaluations: new LeaseQueue() };
     const problems = new ProblemRegistry(store, {
       scorerFor: ({ harness, manifest }) =>
-        harness.runtime === 'external' ? externalScorer(desks.evaluations, manifest.name) : scorer,
+        harness.runtime === 'external' ? externalScorer(external.evaluations, manifest.name) : scorer,
       vet(problem) {
-        vetForSearch(problem);
+        checkForSearch(problem);
         const { runtime } = problem.harness;
         if (runtime !== 'external' && !config.runtimes.includes(runtime)) throw runtimeOff(runtime);
       },
     });
-    const searches = new Searches(store, new Outfitter(store, problems, catalog, desks.prompts));
+    const searches = new Searches(store, new SearchFactory(store, problems, catalog, external.prompts));
     const deposed = ownership?.lost ?? new AbortController().signal;
     // A server that has been deposed could not store what it waited for.
     keep({ close: () => searches.close(deposed.aborted ? 0 : config.drainSeconds * 1000) });
     const workers: Services['workers'] = () => Promise.resolve(membersOf(machine, queue));
-    const services = { config, log, store, problems, searches, catalog, desks, workers, closing: shutdown.signal };
+    const services = { config, log, store, problems, searches, catalog, external, workers, closing: shutdown.signal };
 
     for (const note of catalog.notes) log.warn(note);
     store.journal.on('outage', (reason) => (reason ? log.error(reason) : log.info('The database is back.')));

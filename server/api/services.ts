@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import type { Config } from '../config.ts';
 import type { Catalog } from '../models/catalog.ts';
-import type { PromptDesk } from '../models/external.ts';
-import type { EvaluationDesk } from '../problems/external.ts';
+import type { PromptQueue } from '../models/external.ts';
+import type { EvaluationQueue } from '../problems/external.ts';
 import type { ProblemRegistry } from '../problems/registry.ts';
-import type { Searches } from '../search/searches.ts';
+import type { Searches } from '../search/service.ts';
 import type { Store } from '../store/store.ts';
 import type { WorkerSummary } from './schemas/service.ts';
 
@@ -16,7 +16,7 @@ export interface Services {
   problems: ProblemRegistry;
   searches: Searches;
   catalog: Catalog;
-  desks: { prompts: PromptDesk; evaluations: EvaluationDesk };
+  external: { prompts: PromptQueue; evaluations: EvaluationQueue };
   workers(): Promise<WorkerSummary[]>;
   /** Aborts when the server begins to shut down. */
   closing: AbortSignal;

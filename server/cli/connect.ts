@@ -43,7 +43,7 @@ async function startOwn(environment: Environment): Promise<Service> {
 
 /** Another command, or a browser, may have found this server and started a search on it. */
 async function waitForGuests({ searches }: Service, since: Date): Promise<void> {
-  const isBusy = (): boolean => searches.runs.some(({ row }) => row.status === 'running' && row.createdAt >= since);
+  const isBusy = (): boolean => searches.rows.some((row) => row.status === 'running' && row.createdAt >= since);
   if (!isBusy() || interruption().aborted) return;
   say("Another search runs on this command's server, which stays until that ends. Ctrl-C leaves it for a resume.");
   while (isBusy() && !interruption().aborted) await delay(250);

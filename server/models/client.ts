@@ -26,6 +26,11 @@ const SERVER_FAILURE = /^(error|abort|aborted|insufficient_system_resource)$/i;
 
 /** The Responses API takes no lower one. */
 const LEAST_CAP = 16;
+/** A budget's cap that the server refuses is halved, but not from below this. */
+const LEAST_HALVED_CAP = 4096;
+
+const CAP_TOO_HIGH =
+  /max_?(completion_?|output_?|new_?)?tokens[^]*\d{4}|\d{4}[^]*max_?(completion_?|output_?|new_?)?tokens/i;
 
 /** As Anthropic and OpenRouter name it. */
 const thinkingAllowance = z.union([
@@ -46,6 +51,8 @@ export class ModelClient implements Model {
   readonly #slots: Slots;
   /** Changes when the server turns down a field that was our choice and not the operator's. */
   readonly #wording: Omit<Wording, 'cap'>;
+  /** The highest cap that the server has not refused. Few say beforehand how long a reply may be. */
+  #highestCap = Infinity;
 
   constructor(settings: ModelSettings, endpoint: Endpoint) {
     const { stream, promptCache, capField = 'max_tokens' } = settings;
@@ -83,7 +90,8 @@ export class ModelClient implements Model {
       const message = 'The call was withdrawn before it was sent.';
       return { fault: { kind: 'withdrawn', message }, usage: noUsage(this.#settings.prices) };
     }
-    const cap = Math.min(request.maxOutputTokens ?? Infinity, this.maxOutputTokens ?? Infinity);
+    const asked = request.maxOutputTokens && Math.min(request.maxOutputTokens, this.#highestCap);
+    const cap = Math.min(asked ?? Infinity, this.maxOutputTokens ?? Infinity);
     const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined };
     const draft = new Draft();
     const sentAt = performance.now();
@@ -141,9 +149,9 @@ export class ModelClient implements Model {
     const word = (what: Diagnosis): Fault => faultOf(what, `Model "${this.name}" at ${address.url}`, network.redactor);
     // The same prompt would be refused again, and the next one may pass: the candidate is lost, not the search.
     if (diagnosis.blamesPrompt) return { reply: { text: '', reasoning: null, flaw: word(diagnosis).message } };
-    if (diagnosis.kind === 'blocked' && diagnosis.complaint && this.#adapt(diagnosis.complaint, sent)) {
+    if (diagnosis.complaint && this.#adapt(diagnosis.complaint, diagnosis.kind, sent)) {
       const fault = word({ ...diagnosis, kind: 'transient', advice: 'Further calls are worded to suit it.' });
-      return { fault: { ...fault, mended: true } };
+      return { fault: { ...fault, adapted: true } };
     }
     if (diagnosis.kind === 'busy' || diagnosis.kind === 'transient')
       backoff.strike(sentAt, diagnosis.complaint?.waitMs);
@@ -151,9 +159,16 @@ export class ModelClient implements Model {
   }
 
   /** Returns whether the next request will differ from the one that was refused. */
-  #adapt({ status, param, message }: Complaint, sent: Wording): boolean {
-    if (status !== 400 && status !== 422) return false;
+  #adapt({ status, param, message }: Complaint, kind: Diagnosis['kind'], sent: Wording): boolean {
     const said = param ?? message;
+    const { cap = 0 } = sent;
+    // Some servers count the cap towards the context, or towards a limit on the size of a request.
+    const blamesCap = kind === 'overflow' || (kind === 'blocked' && CAP_TOO_HIGH.test(message));
+    if (blamesCap && cap > LEAST_HALVED_CAP && this.maxOutputTokens === undefined) {
+      this.#highestCap = Math.min(this.#highestCap, Math.floor(cap / 2));
+      return true;
+    }
+    if (kind !== 'blocked' || (status !== 400 && status !== 422)) return false;
     if (sent.stream && sent.asksForUsage && /stream_options|include_usage/.test(said)) {
       this.#wording.asksForUsage = false;
     } else if (sent.stream && /\bstream(ing)?\b/i.test(said)) {

@@ -1,11 +1,11 @@
 import { clean } from '../../worker/text.ts';
-import type { Desk } from '../desk.ts';
+import type { LeaseQueue } from '../lease-queue.ts';
 import { textOf, type Completion, type Message, type Model } from './model.ts';
 import { estimateTokens } from './tokens.ts';
 
 export const EXTERNAL = 'external';
 
-export type PromptDesk = Desk<Message[], string>;
+export type PromptQueue = LeaseQueue<Message[], string>;
 
 const FREE = { inputTokens: 0, outputTokens: 0, usd: 0, estimated: false };
 
@@ -15,11 +15,11 @@ function unmetered(name: string, complete: Model['complete']): Model {
 }
 
 /** A person or an agent, who takes prompts over HTTP and posts replies. */
-export function externalModel(desk: PromptDesk, problem: string): Model {
+export function externalModel(queue: PromptQueue, problem: string): Model {
   return unmetered(
     EXTERNAL,
     async ({ messages, search, maxOutputTokens = Infinity, withdraw, abort }): Promise<Completion> => {
-      const text = await desk.offer(messages, { problem, search }, { withdraw, abort }).then(clean, () => undefined);
+      const text = await queue.offer(messages, { problem, search }, { withdraw, abort }).then(clean, () => undefined);
       if (text === undefined)
         return { fault: { kind: 'withdrawn', message: 'Withdrawn before anybody answered.' }, usage: FREE };
       const inputTokens = estimateTokens(messages.map(textOf).join('\n'));

@@ -1,10 +1,10 @@
 import type { Draft } from './dialect.ts';
 
 export const CUT_OFF = 'The reply was cut off';
-const CURE = '; raise maxOutputTokens';
+const ADVICE = '; raise maxOutputTokens';
 
-/** A flaw as the model is told it: the cure is for the operator. */
-export const withoutCure = (flaw: string): string => flaw.replace(CURE, '');
+/** A flaw as the model is told it: the advice is for the operator. */
+export const withoutAdvice = (flaw: string): string => flaw.replace(ADVICE, '');
 
 /** Why a finished reply cannot be used, if it cannot. Finish reasons that we do not know count as a plain stop. */
 export function flawOf({ finish = '', text, reasoning, refusal }: Draft, cap: number): string | null {
@@ -15,7 +15,7 @@ export function flawOf({ finish = '', text, reasoning, refusal }: Draft, cap: nu
   const isEmpty = text.trim() === '';
   if (/^(length|model_length|max_tokens|model_context_window_exceeded)$/i.test(finish)) {
     const limit = cap < Infinity ? `its cap of ${cap} tokens` : "the server's limit";
-    return `${CUT_OFF} at ${limit}${isEmpty ? ', before the reasoning ended' : ''}${CURE}`;
+    return `${CUT_OFF} at ${limit}${isEmpty ? ', before the reasoning ended' : ''}${ADVICE}`;
   }
   if (!isEmpty) return null;
   if (/^(tool_calls|function_call)$/.test(finish)) return 'The model called a tool and gave no answer';

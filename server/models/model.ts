@@ -52,7 +52,7 @@ export interface Fault {
   /** Names the cause and what to do. Never holds a key. */
   message: string;
   /** The server turned down a field that the client has now dropped or renamed, so the next try should pass. */
-  mended?: true;
+  adapted?: true;
 }
 
 export type Completion = ({ reply: Reply } | { fault: Fault }) & {

@@ -29,7 +29,7 @@ export async function probeModel(model: Model, seconds = 120): Promise<Probe> {
       withdraw: abort,
       abort,
     });
-  } while ('fault' in completion && completion.fault.mended);
+  } while ('fault' in completion && completion.fault.adapted);
 
   const { usage, warning } = completion;
   const probe = { name: model.name, milliseconds: Math.round(performance.now() - started), usage };

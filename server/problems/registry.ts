@@ -10,6 +10,8 @@ import { suggest } from '../validate.ts';
 import { builtinFiles, builtinNames } from './builtin.ts';
 import { checkProblem } from './check.ts';
 import { jobFor, type JobOverrides } from './job.ts';
+import { scoresOf } from './measurements.ts';
+import { measurementOf, measuringSeeds } from './noise.ts';
 import { listed } from './paths.ts';
 import type { Problem } from './problem.ts';
 import { readProblem } from './read.ts';
@@ -53,12 +55,17 @@ export class ProblemRegistry {
 
   /** Scores the seeds that have no score yet, one at a time, so that each problem has a figure and a picture to show. */
   async scoreSeeds(signal: AbortSignal): Promise<void> {
-    for (const row of await this.store.problems.list()) {
-      if (row.seedScore !== null || row.runtime !== 'isolate' || signal.aborted) continue;
+    const rows = (await this.store.problems.list()).filter(
+      (row) => row.seedScore === null && row.runtime === 'isolate',
+    );
+    for (const row of rows) {
+      if (signal.aborted) return;
       const problem = await this.load(row);
       const { score, picture } = await this.scoring.scorerFor(problem).score(jobFor(problem, problem.seed), { signal });
       await this.store.problems.update(row.hash, { seedScore: score, seedPicture: picture });
     }
+    // One evaluation says too little of these. They come last, since a mean takes a while.
+    for (const row of rows) if (row.manifest.noisy && !signal.aborted) await this.checked(row);
   }
 
   async find(name: string, version?: number): Promise<ProblemRow> {
@@ -103,15 +110,50 @@ export class ProblemRegistry {
 
   /** The row with its check report, which built-in problems get only when it is first wanted. */
   async checked(row: ProblemRow): Promise<ProblemRow> {
-    if (row.check) return row;
+    // Release 0.1.0 measured a noisy seed only once.
+    if (row.check && (!row.check.noisy || row.check.measurements)) return row;
     const findings = await this.#check(await this.load(row));
     if (!(await this.store.problems.update(row.hash, findings)))
       throw new Refusal(`The problem "${row.name}" has been deleted. Submit it again.`, 404);
     return { ...row, ...findings };
   }
 
-  /** Scores one program now, outside any search. */
-  async evaluate(problem: Problem, program: Program, overrides: JobOverrides, signal: AbortSignal): Promise<Result> {
+  /** Scores one program now, outside any search. On a noisy problem that is its mean, unless a seed value is given. */
+  async evaluate(
+    row: ProblemRow,
+    program: Program,
+    overrides: JobOverrides,
+    signal: AbortSignal,
+  ): Promise<Result & { measurements: number }> {
+    const problem = await this.load(row);
+    const result = await this.#evaluateOnce(problem, program, overrides, signal);
+    const { split = 'train', stage = FULL_STAGE, seed, params } = overrides;
+    const isUsual =
+      split === 'train' && stage === FULL_STAGE && seed === undefined && !params && row.runtime !== 'external';
+    const isNoisy = row.manifest.noisy ?? row.check?.noisy ?? row.manifest.timed;
+    if (!isUsual || !isNoisy || result.score === null) return { ...result, measurements: 1 };
+    const repeats = await this.#repeat(problem, program, result, signal);
+    const failure = repeats.find(({ score }) => score === null);
+    return failure ? { ...failure, measurements: 1 } : { ...result, ...measurementOf(scoresOf(repeats)) };
+  }
+
+  #repeat(
+    problem: Problem,
+    program: Program,
+    first: { milliseconds: number },
+    signal?: AbortSignal,
+  ): Promise<Result[]> {
+    const scorer = this.scoring.scorerFor(problem);
+    const jobs = measuringSeeds(problem, first).map((seed) => jobFor(problem, program, { seed }));
+    return Promise.all(jobs.map((job) => scorer.score(job, { lane: 'check', signal })));
+  }
+
+  async #evaluateOnce(
+    problem: Problem,
+    program: Program,
+    overrides: JobOverrides,
+    signal: AbortSignal,
+  ): Promise<Result> {
     this.scoring.vet(problem);
     const job = jobFor(problem, program, overrides);
     const stages = [...problem.manifest.stages.map(({ name }) => name), FULL_STAGE];
@@ -119,7 +161,7 @@ export class ProblemRegistry {
       throw new Refusal(`stage: there is no stage "${job.stage}". ${suggest(job.stage, stages)}`);
     const result = await this.scoring.scorerFor(problem).score(job, { signal });
     const [hash, { split, stage, seed }, { journal }] = [programHash(program), job, this.store];
-    // A row that has lost its problem to a deletion would take down the write that it shares with others.
+    // In turn with a deletion of the problem.
     await journal.inTurn(async () => {
       if (!(await this.store.problems.byHash(problem.hash))) return;
       const row = {
@@ -144,7 +186,9 @@ export class ProblemRegistry {
     this.scoring.vet(problem);
     if (problem.harness.runtime === 'external') return UNCHECKED;
     const { report, seed } = await checkProblem(problem, this.scoring.scorerFor(problem));
-    return { seedScore: report.seedScore, seedPicture: seed.picture, check: report };
+    const scores = report.noisy ? scoresOf(await this.#repeat(problem, problem.seed, report)) : [];
+    const { score: seedScore, ...spread } = measurementOf(scores.length > 0 ? scores : [report.seedScore]);
+    return { seedScore, seedPicture: seed.picture, check: { ...report, seedScore, ...spread } };
   }
 
   #add(

@@ -3,7 +3,9 @@ import { z } from 'zod';
 /** What checking a problem found out, before any money is spent on it. */
 export const CheckReport = z
   .object({
-    seedScore: z.number(),
+    seedScore: z.number().describe('On a noisy problem, the mean of several evaluations'),
+    interval: z.tuple([z.number(), z.number()]).nullish().describe('The 95% interval of that mean'),
+    measurements: z.int().optional().describe('How many evaluations it is the mean of'),
     milliseconds: z.number().describe('One evaluation of the seed'),
     repeatable: z.boolean().describe('The same seed value gives the same score'),
     noisy: z.boolean().describe('Would-be champions are measured again'),

@@ -10,7 +10,9 @@ const count = z.int().positive();
 export const Budget = strict({
   candidates: count.optional().describe('Attempts, repairs too, but not seeds or injected programs'),
   calls: count.optional().describe('Requests to models, failed and auxiliary ones too'),
-  evaluations: count.optional().describe('Scorings on the train split: each stage, tuning and measuring again too'),
+  evaluations: count
+    .optional()
+    .describe('Scorings on the train split: seeds, each stage, tuning and measuring again too'),
   tokens: count.optional(),
   usd: z.number().positive().optional(),
   seconds: z.number().positive().optional().describe('Time spent running, not paused'),

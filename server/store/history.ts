@@ -1,4 +1,5 @@
-import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, max, ne, notExists, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, max, ne, notExists, or, sql } from 'drizzle-orm';
+import type { AnyColumn, SQL } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
 import type { Program } from '../../worker/job.ts';
 import type { Message } from '../models/model.ts';
@@ -43,13 +44,26 @@ export class HistoryStore {
     }
   }
 
-  /** In the order in which they took the title. */
+  /** The numbers of the candidates that refer to a program or an evaluation which is not stored. */
+  async dangling(search: string): Promise<number[]> {
+    const lacks = (column: AnyColumn, key: AnyColumn): SQL =>
+      sql`(${column} is not null and not exists (select from ${key.table} where ${key} = ${column}))`;
+    const { program, base, evaluation, number } = candidates;
+    const isDangling = or(lacks(program, programs.hash), lacks(base, programs.hash), lacks(evaluation, evaluations.id));
+    const rows = await this.db
+      .select({ number })
+      .from(candidates)
+      .where(and(eq(candidates.search, search), isDangling));
+    return rows.map((row) => row.number);
+  }
+
+  /** In the order in which they became the best. */
   champions(search: string): Promise<CandidateRow[]> {
     return this.db
       .select()
       .from(candidates)
       .where(and(eq(candidates.search, search), eq(candidates.champion, true), eq(candidates.excluded, false)))
-      .orderBy(asc(candidates.sequence));
+      .orderBy(asc(candidates.fitness), asc(candidates.sequence));
   }
 
   /** The best programs of one problem version, each by the candidate that reached it first. */

@@ -48,6 +48,10 @@ export interface Standing {
   interval: [number, number] | null;
   measurements: number;
   testScore: number | null;
+  /** Its run on the held-out split is still to come. */
+  isUntested?: boolean;
+  /** A candidate that may be better, but that the budget left no evaluations to confirm. */
+  leader?: { number: number; score: number };
 }
 
 export function candidateId(search: string, number: number): string {

@@ -222,8 +222,8 @@ describe('an Idempotency-Key', () => {
   });
 
   test('is not used up by a refusal', async () => {
-    expect((await start('mended', { strategy: 'nope' })).status).toBe(422);
-    expect(await api.ended((await start('mended')).body.id)).toMatchObject({ status: 'completed' });
+    expect((await start('adapted', { strategy: 'nope' })).status).toBe(422);
+    expect(await api.ended((await start('adapted')).body.id)).toMatchObject({ status: 'completed' });
   });
 });
 

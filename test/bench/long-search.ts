@@ -1,6 +1,6 @@
 /** A search of any length in the real service. Its candidates are made up, and no program was scored: it is there to be drawn. */
 import { Random } from '../../server/random.ts';
-import type { Candidate } from '../../server/search/candidate.ts';
+import type { Candidate } from '../../server/search/history/candidate.ts';
 import { problemNamed } from '../browser/props.ts';
 import { until } from '../support/service.ts';
 
@@ -18,8 +18,8 @@ export async function startLongSearch(service, candidates: number) {
     concurrency: 1,
     budget: { candidates: 1e6 },
   });
-  const { recorder } = await service.inside.searches.open(id);
-  const { population } = recorder;
+  const { history } = await service.inside.searches.open(id);
+  const { population } = history;
   await until(() => population.best);
   const random = new Random(1);
 
@@ -31,20 +31,20 @@ export async function startLongSearch(service, candidates: number) {
 
   function add(): void {
     const parents = random.chance(0.2) ? [parent(), parent()] : [parent()];
-    const candidate = recorder.admit({
+    const candidate = history.admit({
       operator: parents.length > 1 ? 'crossover' : 'edit',
       parents: parents.map(({ number }) => number),
     });
-    if (random.chance(0.1)) return recorder.settle(candidate, { status: 'error', error: 'A made-up failure' });
+    if (random.chance(0.1)) return history.settle(candidate, { status: 'error', error: 'A made-up failure' });
     const score = (parents[0]!.score ?? population.get(0).score) + 0.12 - random.next() ** 2;
     const champion = score > population.best.score;
-    recorder.settle(candidate, { status: 'scored', score, fitness: score, measurements: 1, champion });
+    history.settle(candidate, { status: 'scored', score, fitness: score, measurements: 1, champion });
   }
 
   while (population.candidates.length < candidates) {
     add();
-    if (population.candidates.length % BATCH === 0) await recorder.commit();
+    if (population.candidates.length % BATCH === 0) await history.commit();
   }
-  await recorder.commit();
+  await history.commit();
   return { id, add };
 }

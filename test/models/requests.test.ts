@@ -126,7 +126,7 @@ test.each([
     maxOutputTokens: 100,
   });
   for (const completion of await Promise.all([ask(model), ask(model)])) {
-    expect(completion).toMatchObject({ fault: { kind: 'transient', mended: true }, usage: FREE });
+    expect(completion).toMatchObject({ fault: { kind: 'transient', adapted: true }, usage: FREE });
   }
   expect(await ask(model)).toMatchObject({ reply: { text: 'Hello' } });
   expect(server.requests).toHaveLength(3);

@@ -44,12 +44,12 @@ describe('noise', () => {
     // The luckiest first draw of each is above 0.9, and the truth is 0.
     expect(Math.abs(mean(searches.map(({ best }) => best.score)))).toBeLessThan(0.4);
     for (const { best, usage } of searches) {
-      expect(best.measurements).toBe(8);
+      expect(best.measurements).toBe(32);
       expect(best.interval[0]).toBeLessThan(best.score);
       expect(usage.evaluations).toBeGreaterThan(usage.candidates);
     }
     const { items } = await world.api.client.leaderboard(problem);
-    expect(items.every(({ measurements }) => measurements === 8)).toBe(true);
+    expect(items.every(({ measurements }) => measurements === 32)).toBe(true);
   });
 
   it('crowns a program that is truly better', async () => {
@@ -59,7 +59,7 @@ describe('noise', () => {
     expect(best.score).toBeCloseTo(6, 0);
   });
 
-  it('refuses the title to a program that fails on other seeds', async () => {
+  it('does not crown a program that fails on other seeds', async () => {
     const problem = await world.submit(
       `if (value > 1 && context.seed % 1000 !== value % 1000) return { invalid: 'unlucky' };
        return { score: value + context.random(), metrics: { seed: context.seed } };`,
@@ -73,9 +73,35 @@ describe('noise', () => {
   it('keeps a budget of evaluations, measuring again included', async () => {
     const problem = await world.submit(`${NOISE} return 3 * value + noise;`);
     world.answerWith(climbing);
-    const { usage, best, seedScore } = await world.search({ problem, ...REWRITES, budget: { evaluations: 45 } });
+    const { usage, best, candidates } = await world.search({ problem, ...REWRITES, budget: { evaluations: 45 } });
     expect(usage.evaluations).toBeLessThanOrEqual(45);
-    expect(best.score).toBeGreaterThan(seedScore);
+    // Each child is 3 better than the one before, and the noise is 1 at most.
+    expect(best.id).toBe(candidates.toSorted((a, b) => b.score - a.score)[0].id);
+    expect(best.score).toBeGreaterThan(3 * candidates.length - 1);
+  });
+
+  it('gives one program one score: alone, on its problem, in a search and on the leaderboard', async () => {
+    const problem = await world.submit(`${NOISE} return value + noise;`);
+    const { seedScore, best } = await world.search({ problem, ...inTurn(6) });
+    const [seed, child] = await Promise.all(
+      [1, 6].map((value) => world.api.client.evaluate(problem, { code: programWith(value) })),
+    );
+    expect([seedScore, (await world.api.client.problem(problem)).seedScore]).toEqual([seed.score, seed.score]);
+    expect(best).toMatchObject({ score: child.score, interval: child.interval });
+    expect((await world.api.client.leaderboard(problem)).items.map(({ score }) => score)).toEqual([
+      child.score,
+      seed.score,
+    ]);
+  });
+
+  it('gives a program that is injected again another duel', async () => {
+    const problem = await world.submit(`${NOISE} return value + noise;`);
+    const { id, leader } = await world.search({ problem, ...inTurn(2.9), budget: { evaluations: 2 } });
+    expect(leader).toMatchObject({ id: `${id}-1`, message: expect.stringContaining('no evaluations were left') });
+    await world.api.post(`/searches/${id}/inject`, { code: programWith(2.9) });
+    await expect
+      .poll(() => world.api.client.search(id), { timeout: 30_000 })
+      .toMatchObject({ best: { id: `${id}-2` }, leader: null });
   });
 });
 
@@ -89,7 +115,7 @@ describe('cascades', () => {
       { status: 'screened', score: null, error: expect.stringContaining('short of the threshold 3000') },
       { status: 'scored', score: 3 },
     ]);
-    expect(search.usage.evaluations).toBe(3);
+    expect(search.usage.evaluations).toBe(4);
     expect((await world.api.client.leaderboard(problem)).items.map(({ score }) => score)).toEqual([3, 1]);
   });
 

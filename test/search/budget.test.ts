@@ -48,6 +48,49 @@ describe('budgets', () => {
     expect(await capUnder({ tokens: 5000 })).toBeLessThan(5000);
   });
 
+  /** Thinks for this many tokens before it answers, if its cap lets it. */
+  const thinking = (tokens) => (request) => {
+    const usage = { prompt_tokens: 100, completion_tokens: tokens };
+    return request.body.max_tokens < tokens
+      ? { text: '', finishReason: 'length', usage }
+      : { text: climbing(request), usage };
+  };
+
+  it.each([
+    [30_000, 0],
+    [100_000, 1],
+  ])('gives a model that thinks for %i tokens the room for it', async (tokens, wasted) => {
+    world.answerWith(thinking(tokens));
+    const { counts } = await world.search({ problem, ...REWRITES, concurrency: 1, budget: { usd: 10, candidates: 5 } });
+    expect(counts.scored).toBe(6 - wasted);
+  });
+
+  it('pauses after three replies that were cut off with nothing in them', async () => {
+    world.answerWith(thinking(1e9));
+    const search = await world.search({ problem, ...REWRITES, concurrency: 1, budget: { usd: 100 } });
+    expect(search).toMatchObject({ status: 'paused', usage: { calls: 3 }, reason: expect.stringContaining('cut off') });
+  });
+
+  it('lowers a cap that the server refuses', async () => {
+    const refusal = failing(
+      400,
+      'max_tokens is too large: 64016. This model supports at most 16384 completion tokens.',
+    );
+    world.answerWith((request) => (request.body.max_tokens > 16_384 ? refusal() : climbing(request)));
+    const search = await world.search({ problem, ...REWRITES, models: ['dear'], budget: { usd: 100, candidates: 2 } });
+    expect(search).toMatchObject({ status: 'completed', counts: { scored: 3 } });
+  });
+
+  it('ends a reply that is still trickling in when the time is up', async () => {
+    world.answerWith(() => (response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      const timer = setInterval(() => response.write('data: {"choices":[{"delta":{"content":"a "}}]}\n\n'), 200);
+      response.on('close', () => clearInterval(timer));
+    });
+    const { status, calls } = await world.search({ problem, ...REWRITES, concurrency: 1, budget: { seconds: 3 } });
+    expect([status, ...calls.map((call) => call.status)]).toEqual(['completed', 'failed']);
+  });
+
   it('says so when the budget does not pay for one call', async () => {
     world.answerWith(climbing);
     const search = await world.search({ problem, ...REWRITES, budget: { tokens: 50 } });

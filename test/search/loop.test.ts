@@ -64,7 +64,9 @@ describe('the default strategy with a scripted model', () => {
   it('replays with no difference and no call', async () => {
     const calls = world.requests().length;
     const report = await world.api.client.replay(search.id);
-    expect(report).toMatchObject({ rebuilt: calls, scored: search.counts.scored, differences: [] });
+    // The clock decides which model-free operators run, and one that negates the value makes an invalid child.
+    const { scored, invalid = 0 } = search.counts;
+    expect(report).toMatchObject({ rebuilt: calls, scored: scored + invalid, differences: [] });
     expect(world.requests()).toHaveLength(calls);
   });
 
@@ -72,9 +74,10 @@ describe('the default strategy with a scripted model', () => {
     const [first, second] = search.candidates.filter(({ model, status }) => model && status === 'scored');
     const { journal, history } = world.api.inside.store;
     const [one, other] = await Promise.all([first, second].map(({ number }) => history.candidate(search.id, number)));
-    journal.put('calls', { ...(await history.call(search.id, one.call)), reply: rewriteTo(12_345) });
-    journal.put('candidates', { ...other, score: 54_321 });
-    await journal.commit();
+    const writer = journal.writer();
+    writer.put('calls', { ...(await history.call(search.id, one.call)), reply: rewriteTo(12_345) });
+    writer.put('candidates', { ...other, score: 54_321 });
+    await writer.commit();
     expect((await world.api.client.replay(search.id)).differences).toEqual([
       { candidate: first.id, message: 'Its reply now gives another program.' },
       { candidate: second.id, message: 'Its score 54321 is not that of its evaluation.' },
@@ -93,14 +96,21 @@ describe('what becomes of a reply', () => {
     world.answerWith(({ index }) => rewriteTo(index === 0 ? '2' : `  2 /* try ${index} */`));
     const search = await world.search({ problem, ...REWRITES, concurrency: 1, budget: { candidates: 3 } });
     expect(statusesOf(search)).toEqual(['scored', 'duplicate', 'duplicate']);
-    expect(search.usage.evaluations).toBe(1);
+    expect(search.usage.evaluations).toBe(2);
+  });
+
+  it('replays a child that the evaluator refused, as well as those with a score', async () => {
+    world.answerWith(({ index }) => rewriteTo([2, -2][index]));
+    const { id, counts } = await world.search({ problem, ...REWRITES, budget: { candidates: 2 } });
+    expect(counts).toMatchObject({ scored: 2, invalid: 1 });
+    expect(await world.api.client.replay(id)).toMatchObject({ scored: 3, differences: [] });
   });
 
   it('never evaluates a reply that was cut off', async () => {
     world.answerWith(() => ({ text: rewriteTo(99), finishReason: 'length' }));
     const search = await world.search({ problem, ...REWRITES, budget: { candidates: 2 } });
     expect(statusesOf(search)).toEqual(['unusable', 'unusable']);
-    expect(search).toMatchObject({ fault: true, usage: { evaluations: 0 }, best: { score: 1 } });
+    expect(search).toMatchObject({ fault: true, usage: { evaluations: 1 }, best: { score: 1 } });
     expect(search.reason).toContain('No candidate was scored');
   });
 

@@ -77,23 +77,27 @@ describe.for(BACK_ENDS.filter(({ skip }) => !skip))('on $backEnd', ({ backEnd })
   test('NUL and lone surrogates cannot break a write, and other text is kept as it is', async () => {
     const { id } = await api.search(echoSearch(1));
     const sound = 'a \\u0000, a "quote", a\nline and 🌳';
-    store.journal.put('notes', note(id, 0, 'a\0b\ud800c'));
-    store.journal.put('notes', note(id, 1, sound));
-    await store.journal.commit();
+    const writer = store.journal.writer();
+    writer.put('notes', note(id, 0, 'a\0b\ud800c'));
+    writer.put('notes', note(id, 1, sound));
+    await writer.commit();
     const texts = (await store.history.notes(id)).map(({ text, data }) => [text, data.text]);
     expect(texts).toEqual([Array(2).fill('a\uFFFDb\uFFFDc'), [sound, sound]]);
   });
 
-  test('rows that are put together are stored together, or not at all', async () => {
-    const { id } = await api.search(echoSearch(1));
-    store.journal.put('notes', note(id, 0, 'sound'));
-    store.journal.put('notes', note('nobody', 0, 'of no search'));
-    await expect(store.journal.commit()).rejects.toMatchObject({ code: '23503' });
-    expect(await store.history.notes(id)).toEqual([]);
+  test("a writer's rows are stored together or not at all, and its bad row takes no other writer's with it", async () => {
+    const [bad, good] = [await api.search(echoSearch(1)), await api.search(echoSearch(1))];
+    const [failing, sound] = [store.journal.writer(), store.journal.writer()];
+    failing.put('notes', note(bad.id, 0, 'sound'));
+    failing.put('notes', note('nobody', 0, 'of no search'));
+    for (let number = 0; number < 12_000; number++) sound.put('notes', note(good.id, number, 'one of many'));
+    await expect(failing.commit()).rejects.toMatchObject({ code: '23503' });
+    await sound.commit();
+    expect(await store.history.notes(good.id)).toHaveLength(12_000);
 
-    for (let number = 0; number < 12_000; number++) store.journal.put('notes', note(id, number, 'one of many'));
-    await store.journal.commit();
-    expect(await store.history.notes(id)).toHaveLength(12_000);
+    failing.put('notes', note(bad.id, 1, 'after a gap'));
+    await store.journal.flush();
+    expect(await store.history.notes(bad.id)).toEqual([]);
   });
 
   test('a full disk pauses a search with its reason, and no reply is lost', async () => {

@@ -2,20 +2,23 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../server/random.ts';
-import { strategies } from '../../server/search/strategies/index.ts';
+import { presets as strategies } from '../../server/search/strategy/presets.ts';
 import { asksForCode, simulatedModel } from '../support/simulated-model.ts';
-import { rebuilt, replyWith, searchInMemory, toyProblem, toyScorer } from './in-memory.ts';
+import { reloaded, replyWith, searchInMemory, toEnd, toyProblem, toyScorer } from './in-memory.ts';
 
 const names = Object.keys(strategies);
 const references = { 'references/notes.md': 'A large value is better than a small value.' };
 const problem = toyProblem({ heldOut: true }, references);
 
+/** Sharing by yield goes by the clock, which no two runs have in common. */
+const CLOCKLESS = { default: { adaptive: false } };
+
 /** Gains, losses, crashes, repeats and replies without a program. */
 function erratic(seed) {
-  const [random, aside] = [new Random(seed), simulatedModel(seed)];
+  const random = new Random(seed);
   let count = 0;
   return (call) => {
-    if (!asksForCode(call.text)) return aside(call);
+    if (!asksForCode(call.text)) return simulatedModel(call.text)(call);
     const value = ++count + random.below(20) + random.below(1000) / 1000;
     return random.pick([replyWith(`crash${count}`), replyWith(1), 'No idea.', ...Array(7).fill(replyWith(value))]);
   };
@@ -50,21 +53,45 @@ describe.each(names)('%s', (strategy) => {
     expect(isInOrder).toBe(strategy === 'reflexion');
   });
 
-  test("counts every evaluation against its budget, a tuner's too", async () => {
+  test("counts every evaluation against its budget, the seed's and a tuner's too", async () => {
     const { scored, row } = await racing(strategy, { evaluations: 30 });
-    const seedsOwn = 1;
-    expect(scored.filter(({ split }) => split === 'train')).toHaveLength(30 + seedsOwn);
+    expect(scored.filter(({ split }) => split === 'train')).toHaveLength(30);
     expect(row.usage.evaluations).toBe(30);
   });
 
   test('has the same islands and selects the same parents when it is made anew from its rows', async () => {
     const search = await racing(strategy, { candidates: 80 });
-    const stateOf = ({ world }) =>
-      world.islands.map(({ size, closed, best, selection }) => {
+    const stateOf = ({ strategy }) =>
+      strategy.search.islands.map(({ size, closed, best, selection }) => {
         const choices = [1, 2, 3].map((seed) => Object.values(selection.select(2, new Random(seed))).flat());
         return { size, closed, best: best.number, choices: choices.map((some) => some.map(({ number }) => number)) };
       });
-    expect(stateOf(rebuilt(search))).toEqual(stateOf(search.run.workshop.breeder));
+    expect(stateOf(reloaded(search))).toEqual(stateOf(search.run));
+  });
+
+  test('goes on after any restart exactly as it would have without one', async () => {
+    const request = { problem, strategy, settings: CLOCKLESS[strategy], budget: { candidates: 40 } };
+    const course = ({ calls, children }) => [
+      calls.map(({ text }) => text).sort(),
+      children.map((each) => [each.operator, each.parents, each.program]),
+    ];
+    const unbroken = await searchInMemory({ ...request, script: erratic(3) });
+    // Each ends its process between two steps, where a crash loses no call.
+    const stopAfterSteps = (run, steps) => {
+      const { finish } = run.strategy;
+      run.strategy.finish = (...args) => {
+        finish.apply(run.strategy, args);
+        if (args[1].candidates.length > 0 && --steps === 0) run.pause();
+      };
+    };
+    const onStart = (run) => stopAfterSteps(run, 1);
+    let broken = await searchInMemory({ ...request, script: erratic(3), mayPause: true, onStart });
+    while (broken.row.status === 'paused') {
+      const run = reloaded(broken);
+      onStart(run);
+      broken = await toEnd({ ...broken, mayPause: true }, run, () => run.resume(request.budget));
+    }
+    expect(course(broken)).toEqual(course(unbroken));
   });
 
   test('asks and breeds exactly the same, whatever the test split says', async () => {
@@ -76,8 +103,7 @@ describe.each(names)('%s', (strategy) => {
         artifact: sign,
       });
       const scorer = toyScorer((value, { split }) => (split === 'test' ? held(value) : {}));
-      // Sharing by yield goes by the clock, which no two runs have in common.
-      const settings = { adaptive: false };
+      const settings = CLOCKLESS[strategy];
       const budget = { candidates: 40 };
       const search = await searchInMemory({ problem, strategy, settings, scorer, script: erratic(2), budget });
       expect(search.row.best.testScore).toBe(sign * search.row.best.score);

@@ -1,12 +1,12 @@
 /** Searches with the real loop and parts, but no database, HTTP or sandbox, so that hundreds of steps take a moment. */
+import { once } from 'node:events';
 import { textOf } from '../../server/models/model.ts';
 import { readProblem } from '../../server/problems/read.ts';
-import { newSearch } from '../../server/search/blueprint.ts';
-import { Breeder } from '../../server/search/breeder.ts';
-import { Notes } from '../../server/search/notes.ts';
-import { Population } from '../../server/search/population.ts';
-import { Recorder } from '../../server/search/recorder.ts';
-import { Run } from '../../server/search/run.ts';
+import { newRow } from '../../server/search/create.ts';
+import { Run } from '../../server/search/engine/run.ts';
+import { History } from '../../server/search/history/history.ts';
+import { Notes } from '../../server/search/history/notes.ts';
+import { Population } from '../../server/search/history/population.ts';
 import { asksForCode, programsIn } from '../support/simulated-model.ts';
 
 const USAGE = { inputTokens: 100, outputTokens: 20, usd: 0, estimated: false };
@@ -59,12 +59,58 @@ export function scripted(values, aside = () => '') {
   };
 }
 
-/** Runs a search to its end. One step at a time, unless `concurrency` says otherwise. */
+/** Keeps rows as a database would: as copies, which later changes in memory do not reach. */
+function memoryStore(rows = { calls: new Map(), programs: new Map(), evaluations: new Map() }) {
+  const keyOf = { calls: 'number', programs: 'hash', evaluations: 'id' };
+  const writer = () => ({
+    failed: new AbortController().signal,
+    put: (table, row) => rows[table]?.set(row[keyOf[table]], { ...row }),
+    commit: async () => {},
+  });
+  return {
+    journal: { outage: null, writer, retrying: (query) => query() },
+    history: {
+      notesElsewhere: async () => [],
+      call: async (_, number) => rows.calls.get(number),
+      program: async (hash) => ({ entry: rows.programs.get(hash).entry, files: rows.programs.get(hash).files }),
+      evaluation: async (id) => rows.evaluations.get(id),
+    },
+  };
+}
+
+/** The search as a restart would load it: from copies of the rows alone. */
+export function reloaded({ run, store, row, population, notes }) {
+  const copies = [new Population(structuredClone(population.candidates)), new Notes(structuredClone(notes.all))];
+  return new Run(new History(store, structuredClone(row), ...copies, row.usage.calls), run.inputs);
+}
+
+/** Calls `begin`, and resolves once the search no longer runs. It must have completed, unless `mayPause`. */
+export async function toEnd({ store, calls, mayPause }, run, begin) {
+  const idle = once(run, 'idle');
+  begin();
+  await idle;
+  await run.close(0);
+  const { row, population, notes } = run.history;
+  if (row.status !== 'completed' && !mayPause) throw new Error(`The search is ${row.status}: ${row.reason}`);
+  return {
+    ...{ run, store, row, notes, population, calls },
+    islands: run.strategy.search.islands,
+    children: population.candidates.slice(1),
+    /** Requests for code, and then all others. */
+    prompts: calls.filter(({ text }) => asksForCode(text)),
+    asides: calls.filter(({ text }) => !asksForCode(text)),
+  };
+}
+
+/** Runs a search to its end. One step at a time, unless `concurrency` says otherwise. `onStart` is given the run. */
 export async function searchInMemory({
   problem = toyProblem(),
   scorer = toyScorer(),
   script,
   catalog = {},
+  noise = undefined,
+  mayPause = false,
+  onStart = () => {},
   ...request
 }) {
   const calls = [];
@@ -79,44 +125,17 @@ export async function searchInMemory({
       return { reply: { text: await script(call), reasoning: null, flaw: null }, usage: USAGE };
     },
   };
-  const row = newSearch({ problem: 'toy', concurrency: 1, seed: 1, ...request }, problem, [model], scorer.capacity);
-  let finish;
-  const finished = new Promise((resolve) => (finish = resolve));
-  const journal = {
-    outage: null,
-    put: () => row.status !== 'running' && finish(),
-    commit: async () => {},
-    patiently: (query) => query(),
-  };
-  const store = { journal, history: { notesElsewhere: async () => [] } };
-  const recorder = new Recorder(store, row);
-  recorder.admit({ operator: 'seed', program: problem.seed });
-  const run = new Run(recorder, { store, catalog, scorer, problem, version: 1, noisy: false, models: [model] });
-  await run.start();
-  await finished;
-  await run.close(0);
-  if (row.status !== 'completed') throw new Error(`The search is ${row.status}: ${row.reason}`);
-  const { population, notes } = recorder;
-  return {
-    run,
-    row,
-    notes,
-    population,
-    islands: run.workshop.breeder.world.islands,
-    children: population.candidates.slice(1),
-    calls,
-    /** Requests for code, and then all others. */
-    prompts: calls.filter(({ text }) => asksForCode(text)),
-    asides: calls.filter(({ text }) => !asksForCode(text)),
-  };
+  const row = newRow({ problem: 'toy', concurrency: 1, seed: 1, ...request }, problem, [model], scorer.capacity);
+  const store = memoryStore();
+  const history = new History(store, row);
+  history.admit({ operator: 'seed', program: problem.seed });
+  const run = new Run(history, { catalog, scorer, problem, version: 1, noise, models: [model] });
+  onStart(run);
+  return toEnd({ store, calls, mayPause }, run, () => run.start());
 }
 
-/** The strategy as a restart would make it: from copies of the rows alone. */
-export function rebuilt({ run, population, notes }) {
-  const { breeder, models } = run.workshop;
-  const history = {
-    population: new Population(structuredClone(population.candidates)),
-    notes: new Notes(structuredClone(notes.all)),
-  };
-  return new Breeder(breeder.settings, models, { ...breeder.world, ...history });
+/** Restarts a search that has ended, and lets it go on under this budget. */
+export function continued(search, budget) {
+  const run = reloaded(search);
+  return toEnd(search, run, () => run.resume(budget));
 }

@@ -1,13 +1,13 @@
 /** `default`, the parts that no preset uses, and overriding. */
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../server/random.ts';
-import { allocations } from '../../server/search/allocation/index.ts';
-import { Bandit } from '../../server/search/bandit.ts';
+import { allocations } from '../../server/search/strategy/allocation/index.ts';
+import { Bandit } from '../../server/search/strategy/bandit.ts';
 import { fieldOf, itemsOf, numberOf } from '../../server/search/prompt/answers.ts';
-import { selections } from '../../server/search/selection/index.ts';
-import { resolveSettings } from '../../server/search/settings.ts';
-import { strategies } from '../../server/search/strategies/index.ts';
-import { codeFor, rebuilt, scripted, searchInMemory, toyProblem, toyScorer, valuesUnder } from './in-memory.ts';
+import { selections } from '../../server/search/strategy/selection/index.ts';
+import { resolveSettings } from '../../server/search/strategy/settings.ts';
+import { presets as strategies } from '../../server/search/strategy/presets.ts';
+import { codeFor, reloaded, scripted, searchInMemory, toyProblem, toyScorer, valuesUnder } from './in-memory.ts';
 
 const climbing = (count) => count;
 const shareOf = (items, holds) => items.filter(holds).length / items.length;
@@ -43,7 +43,8 @@ describe('default', () => {
 
   test("keeps the model's share of a budget of evaluations from the tuner", async () => {
     const settings = { operators: { tune: { weight: 1000 } } };
-    const script = scripted((count) => -count);
+    // Now and then there is a new best to tune.
+    const script = scripted((count) => (count % 20 === 0 ? count ** 3 + 0.5 : -count));
     const { children, row } = await searchInMemory({ problem, settings, script, budget: { evaluations: 500 } });
     expect(row.usage.evaluations - children.length).toBeGreaterThan(100);
     expect(children.filter(isModels).length).toBeGreaterThan(0.55 * 500);
@@ -59,11 +60,16 @@ describe('default', () => {
       settings: { operators, modelShare: 0 },
       budget: { candidates: 100 },
     });
-    const [fruitless] = search.notes.latest('fruitless', 1);
-    expect(fruitless.data).toEqual({ operator: 'tune', seconds: expect.toSatisfy((seconds) => seconds > 5) });
+    expect(search.notes.latest('fruitless', 99).map(({ data }) => data)).toContainEqual(
+      expect.objectContaining({ operator: 'tune', seconds: expect.toSatisfy((seconds) => seconds > 5) }),
+    );
     // By weight alone it would have 4 of 13 steps.
-    for (const breeder of [search.run.workshop.breeder, rebuilt(search)]) {
-      const picks = Array.from({ length: 500 }, (_, seed) => breeder.assign(new Random(seed)).operator.name);
+    for (const { strategy } of [search.run, reloaded(search)]) {
+      const picks = Array.from({ length: 500 }, () => {
+        const assignment = strategy.assign(true);
+        strategy.finish(assignment, { trials: 0 });
+        return assignment.operator.name;
+      });
       expect(shareOf(picks, (name) => name === 'tune')).toBeLessThan(0.1);
     }
   });

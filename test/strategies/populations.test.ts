@@ -171,12 +171,12 @@ describe('shinka', () => {
     const { children, row } = await nearCopies('same');
     expect(children.map(({ status }) => status)).toEqual(['screened', 'screened', 'screened', 'scored']);
     expect(children[0].error).toContain('Nearly the same as candidate 0');
-    expect(row.usage.evaluations).toBe(1);
+    expect(row.usage.evaluations).toBe(1 + 1);
   });
 
   test('lets the judge pass a small change that matters, from its diff', async () => {
     const { row, asides } = await nearCopies('different');
-    expect(row.usage.evaluations).toBe(4);
+    expect(row.usage.evaluations).toBe(1 + 4);
     expect(asides[0].text).toContain('+export const value = 1;');
     expect(asides[0].text).not.toContain('c100');
   });
@@ -208,7 +208,7 @@ describe('guided-evolution', () => {
 
   test('changes one block at a time, in varied voices and at varied temperatures', async () => {
     const { children, prompts, run: search, population } = await run({ problem });
-    const linesOf = async ({ program }) => (await search.recorder.program(program)).files['seed.ts'].split('\n');
+    const linesOf = async (candidate) => (await search.history.programOf(candidate)).files['seed.ts'].split('\n');
     for (const child of children) {
       const [before, after] = await Promise.all([population.get(child.parents[0]), child].map(linesOf));
       expect(after.flatMap((line, at) => (line === before[at] ? [] : at))).toEqual([1 + 3 * child.block.index]);

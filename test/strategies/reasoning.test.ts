@@ -87,7 +87,7 @@ describe('deepevolve', () => {
     const edit = (path, name) =>
       `${path}\n<<<<<<< SEARCH\nexport const ${name} = 0;\n=======\nexport const ${name} = 4;\n>>>>>>> REPLACE\n`;
     const search = await run([edit('index.ts', 'value') + edit('helper.ts', 'aid')], 1, { problem });
-    const { files } = await search.run.recorder.program(search.children[0].program);
+    const { files } = await search.run.history.programOf(search.children[0]);
     expect(files).toEqual({ 'index.ts': codeFor(4), 'helper.ts': 'export const aid = 4;\n' });
   });
 

@@ -1,15 +1,15 @@
 /** The formulas of the papers, against examples that can be checked with a pencil. */
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../server/random.ts';
-import { exploitShare } from '../../server/search/allocation/epochs.ts';
-import { cellOf } from '../../server/search/features.ts';
-import { Notes } from '../../server/search/notes.ts';
-import { Population } from '../../server/search/population.ts';
-import { boltzmannWeights, brevityWeights, cooled } from '../../server/search/selection/clusters.ts';
-import { selections } from '../../server/search/selection/index.ts';
-import { crowdedOrder, crowdingDistances } from '../../server/search/selection/pareto.ts';
-import { puctScore } from '../../server/search/selection/puct.ts';
-import { parentWeights } from '../../server/search/selection/weighted.ts';
+import { exploitShare } from '../../server/search/strategy/allocation/epochs.ts';
+import { cellOf } from '../../server/search/strategy/features.ts';
+import { Notes } from '../../server/search/history/notes.ts';
+import { Population } from '../../server/search/history/population.ts';
+import { boltzmannWeights, brevityWeights, cooled } from '../../server/search/strategy/selection/clusters.ts';
+import { selections } from '../../server/search/strategy/selection/index.ts';
+import { crowdedOrder, crowdingDistances } from '../../server/search/strategy/selection/pareto.ts';
+import { puctScore } from '../../server/search/strategy/selection/puct.ts';
+import { parentWeights } from '../../server/search/strategy/selection/weighted.ts';
 import { toyProblem } from './in-memory.ts';
 
 const near = (values) => values.map((value) => expect.closeTo(value, 4));

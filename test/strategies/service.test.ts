@@ -1,7 +1,7 @@
 /** What needs the real database, sandbox and HTTP: restarts, downloads, and what passes between searches. */
 import { strFromU8, unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { strategies } from '../../server/search/strategies/index.ts';
+import { presets as strategies } from '../../server/search/strategy/presets.ts';
 import { programWith, rewriteTo, useService } from '../search/support.ts';
 import { until } from '../support/service.ts';
 import { asksForCode, simulatedModel } from '../support/simulated-model.ts';

@@ -57,7 +57,7 @@ function noOpinion(prompt: string, random: Random): string {
 }
 
 /** A script for `startModelServer`, or for a search in memory. The same seed and prompts give the same replies. */
-export function simulatedModel(seed = 0): (request: { text: string }) => string {
+export function simulatedModel(seed: number | string = 0): (request: { text: string }) => string {
   const random = new Random('simulated model', seed);
   return ({ text }) => (asksForCode(text) ? edited(text, random) : noOpinion(text, random));
 }

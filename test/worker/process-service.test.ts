@@ -1,6 +1,6 @@
 /** The process runtime as users meet it: through HTTP, with a scripted model. */
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { standard } from '../../server/search/strategies/default.ts';
+import { presets } from '../../server/search/strategy/presets.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { findProgram, lacks } from '../support/outside.ts';
 import { startService, usingModel } from '../support/service.ts';
@@ -10,7 +10,7 @@ const edit = (search, replace) => `<<<<<<< SEARCH\n${search}\n=======\n${replace
 
 /** The default strategy with one operator. */
 function only(name, own = {}) {
-  const none = Object.fromEntries(Object.keys(standard.settings.operators).map((each) => [each, null]));
+  const none = Object.fromEntries(Object.keys(presets.default.settings.operators).map((each) => [each, null]));
   return { islands: 1, operators: { ...none, [name]: own } };
 }
 

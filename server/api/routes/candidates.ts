@@ -1,4 +1,5 @@
 import { Refusal } from '../../errors.ts';
+import { findCandidate } from '../../search/create.ts';
 import { pictureResponse, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
@@ -7,21 +8,21 @@ import { ListQuery, pageOf } from '../schemas/common.ts';
 import type { Services } from '../services.ts';
 import { candidateDetail, candidateSummary } from '../views/candidates.ts';
 
-export function candidateRoutes({ store: { history }, searches }: Services): Route[] {
-  const { outfitter } = searches;
+export function candidateRoutes({ store, searches }: Services): Route[] {
+  const { history } = store;
   return [
     route('get', '/candidates/{id}', {
       summary: 'Get a candidate with its program, evaluation, prompt and reply',
       needs: 'viewer',
       reply: CandidateDetail,
-      handle: async ({ params }) => candidateDetail(history, await outfitter.candidate(params.id)),
+      handle: async ({ params }) => candidateDetail(history, await findCandidate(store, params.id)),
     }),
     route('get', '/candidates/{id}/download', {
       summary: "Download a candidate's program",
       needs: 'viewer',
       reply: PROGRAM_TYPES,
       async handle({ params: { id } }) {
-        const { program } = await outfitter.candidate(id);
+        const { program } = await findCandidate(store, id);
         if (!program) throw new Refusal(`The reply behind ${id} held no program.`, 404);
         return programDownload(await history.program(program), id);
       },
@@ -31,7 +32,7 @@ export function candidateRoutes({ store: { history }, searches }: Services): Rou
       needs: 'viewer',
       reply: 'image/svg+xml',
       async handle({ params: { id } }) {
-        const { evaluation } = await outfitter.candidate(id);
+        const { evaluation } = await findCandidate(store, id);
         const picture = evaluation && (await history.evaluation(evaluation)).result.picture;
         if (!picture) throw new Refusal(`The evaluator drew no picture of ${id}.`, 404);
         return pictureResponse(picture);
@@ -43,8 +44,8 @@ export function candidateRoutes({ store: { history }, searches }: Services): Rou
       query: ListQuery,
       reply: pageOf(CandidateSummary),
       async handle({ params, query }) {
-        const { search, number } = await outfitter.candidate(params.id);
-        const { population } = (await searches.open(search)).recorder;
+        const { search, number } = await findCandidate(store, params.id);
+        const { population } = (await searches.open(search)).history;
         return whole(population.ancestry(population.get(number)).map(candidateSummary), query);
       },
     }),

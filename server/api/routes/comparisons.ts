@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
-import { newId } from '../../search/blueprint.ts';
-import { CONTROL, curveOf, finalOf, gainOver } from '../../search/curves.ts';
-import type { Outfit } from '../../search/outfitter.ts';
+import { newId, type NewSearch } from '../../search/create.ts';
+import { CONTROL, curveOf, finalOf, gainOver } from '../../search/reports/comparison.ts';
 import type { SearchListing } from '../../store/searches.ts';
 import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { Axis, Comparison, ComparisonRequest, Curves } from '../schemas/comparisons.ts';
@@ -51,16 +50,16 @@ export function comparisonRoutes({ store, problems, searches }: Services): Route
   }
 
   /** All are checked before any starts, so that a refusal has cost nothing. */
-  async function outfitsFor({ strategies, seeds, ...shared }: z.output<typeof ComparisonRequest>): Promise<Outfit[]> {
+  async function createAll({ strategies, seeds, ...shared }: z.output<typeof ComparisonRequest>): Promise<NewSearch[]> {
     const { version } = await problems.find(shared.problem, shared.version);
-    const outfits: Outfit[] = [];
+    const created: NewSearch[] = [];
     const add = async (strategy: string): Promise<void> => {
       for (let seed = 1; seed <= seeds; seed++)
-        outfits.push(await searches.outfitter.forRequest({ ...shared, version, strategy, seed }));
+        created.push(await searches.factory.create({ ...shared, version, strategy, seed }));
     };
     for (const strategy of new Set(strategies)) await add(strategy);
-    if (!strategies.includes(CONTROL) && outfits.some(({ row }) => row.models.length > 0)) await add(CONTROL);
-    return outfits;
+    if (!strategies.includes(CONTROL) && created.some(({ row }) => row.models.length > 0)) await add(CONTROL);
+    return created;
   }
 
   return [
@@ -74,9 +73,9 @@ export function comparisonRoutes({ store, problems, searches }: Services): Route
       async handle({ body, context }) {
         const payer = payerOf(context);
         const first = await searches.once(body, payer, async (keys) => {
-          const outfits = await outfitsFor(body);
-          const row = Object.assign((outfits[0] as Outfit).row, keys);
-          await searches.launch(outfits, { comparison: newId(), owner: payer.owner });
+          const created = await createAll(body);
+          const row = Object.assign((created[0] as NewSearch).row, keys);
+          await searches.launch(created, { comparison: newId(), owner: payer.owner });
           return row;
         });
         return comparison(first.comparison ?? '');

@@ -47,7 +47,7 @@ export function eventRoutes(services: Services): Route[] {
     return streamSSE(context, async (stream) => {
       let changed = new Set<string>();
       const onCommit = ({ id }: SearchRow): unknown => changed.add(id);
-      const onOutage = (): void => searches.runs.forEach(({ row }) => onCommit(row));
+      const onOutage = (): void => searches.rows.forEach(onCommit);
       store.journal.on('committed', onCommit).on('outage', onOutage);
       streams += 1;
       try {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Execution } from '../../../worker/job.ts';
 import { resultOf } from '../../../worker/result.ts';
-import type { Desk, Lease } from '../../desk.ts';
+import type { LeaseQueue, Lease } from '../../lease-queue.ts';
 import { Refusal } from '../../errors.ts';
 import { codeOf } from '../../programs/program.ts';
 import { strict } from '../../validate.ts';
@@ -20,9 +20,9 @@ const Report = z
   .describe('What an evaluator returns: { score, metrics?, feedback?, ... } or { invalid }; or else { error }');
 
 /** Models and evaluators that live outside, and fetch their work. */
-export function externalRoutes({ desks, store, closing }: Services): Route[] {
+export function externalRoutes({ external, store, closing }: Services): Route[] {
   async function take<Work, Answer>(
-    desk: Desk<Work, Answer>,
+    queue: LeaseQueue<Work, Answer>,
     { seconds, wait, ...wanted }: z.output<typeof LeaseRequest>,
     gone: AbortSignal,
   ): Promise<(Omit<Lease<Work>, 'expiresAt'> & { expiresAt: string }) | undefined> {
@@ -30,7 +30,7 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
     const giveUp = (): void => patience.abort();
     const timer = setTimeout(giveUp, wait * 1000);
     for (const signal of [gone, closing]) signal.addEventListener('abort', giveUp, { signal: patience.signal });
-    const lease = await desk.lease(wanted, seconds, patience.signal);
+    const lease = await queue.lease(wanted, seconds, patience.signal);
     clearTimeout(timer);
     giveUp();
     return lease && { ...lease, expiresAt: lease.expiresAt.toISOString() };
@@ -39,7 +39,7 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
   /** What was handed over is in the journal by the next turn of the event loop. */
   async function stored(): Promise<void> {
     await new Promise(setImmediate);
-    await store.journal.commit();
+    await store.journal.flush();
   }
 
   return [
@@ -50,7 +50,7 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
       reply: PromptLease,
       also: NO_WORK,
       async handle({ body, context }) {
-        const taken = await take(desks.prompts, body, context.req.raw.signal);
+        const taken = await take(external.prompts, body, context.req.raw.signal);
         if (!taken) return context.body(null, 204);
         const { work, ...lease } = taken;
         return { ...lease, messages: messages(work) };
@@ -61,7 +61,7 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
       needs: 'member',
       body: strict({ reply: z.string().max(4_000_000) }),
       handle({ params, body }) {
-        desks.prompts.answer(params.lease, body.reply);
+        external.prompts.answer(params.lease, body.reply);
         return stored();
       },
     }),
@@ -72,7 +72,7 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
       reply: EvaluationLease,
       also: NO_WORK,
       async handle({ body, context }) {
-        const taken = await take(desks.evaluations, body, context.req.raw.signal);
+        const taken = await take(external.evaluations, body, context.req.raw.signal);
         if (!taken) return context.body(null, 204);
         const { work, ...lease } = taken;
         const { program, split, stage, seed, params } = work;
@@ -91,7 +91,7 @@ export function externalRoutes({ desks, store, closing }: Services): Route[] {
         // The script can still mend a malformed report, and the evaluation behind it may have been costly.
         const { blame, error: fault } = resultOf(execution, 0);
         if (blame === 'evaluator') throw new Refusal(`${fault} The lease still stands.`);
-        desks.evaluations.answer(params.lease, execution);
+        external.evaluations.answer(params.lease, execution);
         return stored();
       },
     }),

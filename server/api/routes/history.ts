@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { bestName } from '../../problems/leftovers.ts';
-import { replay } from '../../search/replay.ts';
+import { replay } from '../../search/reports/replay.ts';
 import { candidateId } from '../../store/values.ts';
 import { attachment, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { numberIn, page } from '../paging.ts';
@@ -17,7 +17,9 @@ import { insights } from '../views/insights.ts';
 import { historyEntry } from '../views/searches.ts';
 
 /** What a search has done. */
-export function historyRoutes({ store: { history }, searches }: Services): Route[] {
+export function historyRoutes({ store, searches }: Services): Route[] {
+  const { history } = store;
+
   /** Refuses an unknown search, and gives the range that `page` expects. */
   async function rangeIn(id: string, { after, limit }: PageQuery): Promise<{ after?: number; limit: number }> {
     await searches.find(id);
@@ -53,7 +55,7 @@ export function historyRoutes({ store: { history }, searches }: Services): Route
       needs: 'viewer',
       reply: Graph,
       handle: ({ params }) =>
-        searches.steer(params.id, ({ recorder, row }) => graph(recorder.population, row.sequence)),
+        searches.steer(params.id, ({ history: { population, row } }) => graph(population, row.sequence)),
     }),
     route('get', '/searches/{id}/insights', {
       summary: 'Get the yield of each operator and model, the commonest errors, islands, grid, Pareto front and memory',
@@ -107,8 +109,8 @@ export function historyRoutes({ store: { history }, searches }: Services): Route
       async handle({ params: { id }, query }) {
         const { lines, type, extension } = EXPORTS[query.format];
         // Copied before the commit, so that all they refer to is stored, however the search goes on.
-        const candidates = await searches.steer(id, ({ recorder }) =>
-          recorder.population.candidates.map((candidate) => ({ ...candidate })),
+        const candidates = await searches.steer(id, (run) =>
+          run.history.population.candidates.map((candidate) => ({ ...candidate })),
         );
         const stream = Readable.toWeb(Readable.from(lines(candidates, history), { objectMode: false }));
         return attachment(stream as ReadableStream, type, id + extension);
@@ -120,7 +122,7 @@ export function historyRoutes({ store: { history }, searches }: Services): Route
       query: PageQuery,
       reply: ReplayReport,
       async handle({ params: { id }, query, context }) {
-        const supplies = await searches.outfitter.forRow((await searches.find(id)).search);
+        const inputs = await searches.factory.inputsFor((await searches.find(id)).search);
         const rows = await history.candidates(id, await rangeIn(id, query));
         const { items, next } = page(
           rows,
@@ -128,7 +130,7 @@ export function historyRoutes({ store: { history }, searches }: Services): Route
           ({ number }) => number,
           async (row) => ({
             candidate: candidateId(id, row.number),
-            ...(await replay(row, supplies, context.req.raw.signal)),
+            ...(await replay(row, store, inputs, context.req.raw.signal)),
           }),
         );
         const replayed = await Promise.all(items);

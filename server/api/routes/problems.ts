@@ -143,15 +143,11 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       body: schemas.EvaluationRequest,
       reply: schemas.Evaluation,
       async handle({ params, body: { code, files, version, ...overrides }, context }) {
-        const problem = await problems.load(await problems.find(params.name, version));
-        const result = await problems.evaluate(
-          problem,
-          readProgram(problem, { code, files }),
-          overrides,
-          context.req.raw.signal,
-        );
-        const { status, score, interval, error } = result;
-        return { status, score, interval, error, ...findings(result) };
+        const row = await problems.find(params.name, version);
+        const program = readProgram(await problems.load(row), { code, files });
+        const result = await problems.evaluate(row, program, overrides, context.req.raw.signal);
+        const { status, score, interval, measurements, error } = result;
+        return { status, score, interval, measurements, error, ...findings(result) };
       },
     }),
     route('post', '/problems/{name}/rescore', {

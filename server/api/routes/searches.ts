@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
-import { preview } from '../../search/preview.ts';
+import { estimate } from '../../search/reports/estimate.ts';
 import { SearchRequest } from '../../search/request.ts';
 import { page } from '../paging.ts';
 import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
@@ -34,8 +34,8 @@ export function searchRoutes({ store, searches }: Services): Route[] {
       body: SearchRequest,
       reply: Preview,
       async handle({ body, context }) {
-        const estimate = await preview(await searches.outfitter.forRequest(body), context.req.raw.signal);
-        return { ...estimate, messages: messages(estimate.messages) };
+        const preview = await estimate(store, await searches.factory.create(body), context.req.raw.signal);
+        return { ...preview, messages: messages(preview.messages) };
       },
     }),
     route('get', '/searches', {

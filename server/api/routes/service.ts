@@ -3,8 +3,8 @@ import type { Json } from '../../../worker/job.ts';
 import { Refusal } from '../../errors.ts';
 import { EXTERNAL } from '../../models/external.ts';
 import { probeModel } from '../../models/probe.ts';
-import { resolveSettings, usesModel } from '../../search/settings.ts';
-import { strategies } from '../../search/strategies/index.ts';
+import { resolveSettings, usesModel } from '../../search/strategy/settings.ts';
+import { presets } from '../../search/strategy/presets.ts';
 import { VERSION } from '../../version.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
@@ -12,7 +12,7 @@ import { ListQuery, pageOf } from '../schemas/common.ts';
 import { ModelSummary, Probe, StrategySummary, WorkerSummary } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
 
-export function serviceRoutes({ store, catalog, desks, workers, closing }: Services): Route[] {
+export function serviceRoutes({ store, catalog, external, workers, closing }: Services): Route[] {
   return [
     route('get', '/health', {
       summary: 'Answers 200 while the service can take work',
@@ -36,7 +36,7 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
       reply: pageOf(StrategySummary),
       handle: ({ query }) =>
         whole(
-          Object.entries(strategies).map(([name, { description, settings, withoutModel = settings }]) => ({
+          Object.entries(presets).map(([name, { description, settings, withoutModel = settings }]) => ({
             name,
             description,
             needsModel: usesModel(resolveSettings(withoutModel)),
@@ -59,7 +59,7 @@ export function serviceRoutes({ store, catalog, desks, workers, closing }: Servi
               priced: model.price(1, 1) !== null,
               waiting: 0,
             })),
-            { name: EXTERNAL, default: false, priced: true, waiting: desks.prompts.waiting },
+            { name: EXTERNAL, default: false, priced: true, waiting: external.prompts.waiting },
           ],
           query,
         ),

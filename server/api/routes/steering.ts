@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { readProgram } from '../../problems/program.ts';
+import { findCandidate } from '../../search/create.ts';
 import { ProgramInput } from '../../search/request.ts';
-import type { Run } from '../../search/run.ts';
+import type { Run } from '../../search/engine/run.ts';
 import { strict } from '../../validate.ts';
 import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { CandidateSummary } from '../schemas/candidates.ts';
@@ -11,7 +12,7 @@ import type { Services } from '../services.ts';
 import { candidateSummary } from '../views/candidates.ts';
 import { searchView } from '../views/searches.ts';
 
-export function steeringRoutes({ searches }: Services): Route[] {
+export function steeringRoutes({ store, searches }: Services): Route[] {
   async function steer(id: string, action: (run: Run) => unknown): Promise<Search> {
     await searches.steer(id, action);
     return searchView(await searches.find(id));
@@ -54,18 +55,18 @@ export function steeringRoutes({ searches }: Services): Route[] {
       reply: CandidateSummary,
       status: 201,
       handle: async ({ params, body }) =>
-        candidateSummary(await searches.steer(params.id, (run) => run.inject(readProgram(run.workshop.problem, body)))),
+        candidateSummary(await searches.steer(params.id, (run) => run.inject(readProgram(run.inputs.problem, body)))),
     }),
     route('post', '/searches/{id}/exclude', {
-      summary: 'Keep a candidate and its descendants from breeding, from the title and from the leaderboard',
+      summary: 'Keep a candidate and its descendants from being parents, being the best, and the leaderboard',
       needs: 'member',
       body: strict({ candidate: z.string() }),
       reply: Search,
       async handle({ params: { id }, body }) {
-        const { search, number } = await searches.outfitter.candidate(body.candidate);
+        const { search, number } = await findCandidate(store, body.candidate);
         if (search !== id)
           throw new Refusal(`candidate: ${body.candidate} belongs to the search ${search}, not to this one.`);
-        return steer(id, (run) => run.exclude(run.recorder.population.get(number)));
+        return steer(id, (run) => run.exclude(run.history.population.get(number)));
       },
     }),
     route('post', '/candidates/{id}/fork', {
@@ -76,7 +77,7 @@ export function steeringRoutes({ searches }: Services): Route[] {
       reply: Search,
       status: 201,
       async handle({ params: { id: origin }, body, context }) {
-        const { search, problem } = await searches.find((await searches.outfitter.candidate(origin)).search);
+        const { search, problem } = await searches.find((await findCandidate(store, origin)).search);
         const inherited = body.strategy ? {} : { strategy: search.strategy, models: search.models };
         const request = { problem: problem.name, version: problem.version, ...inherited, ...body };
         return searchView(await searches.find(await searches.start(request, { origin, ...payerOf(context) })));

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Refusal } from '../../errors.ts';
 import { hashOf } from '../../hash.ts';
-import { newId } from '../../search/blueprint.ts';
-import { committedUsd } from '../../search/cap.ts';
+import { newId } from '../../search/create.ts';
+import { committedUsd } from '../../search/spending-cap.ts';
 import type { TokenRow } from '../../store/schema.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';

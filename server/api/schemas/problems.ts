@@ -81,6 +81,7 @@ export const Evaluation = Findings.extend({
   status: z.string(),
   score: z.number().nullable(),
   interval: Interval.nullable(),
+  measurements: z.int().describe('How many evaluations the score is the mean of. The findings are those of one more'),
   error: z.string().nullable(),
 }).meta({ id: 'Evaluation' });
 export type Evaluation = z.infer<typeof Evaluation>;

@@ -35,6 +35,10 @@ export const Search = z
         testScore: z.number().nullable(),
       })
       .nullable(),
+    leader: z
+      .object({ id: z.string(), score: z.number(), message: z.string() })
+      .nullable()
+      .describe('A candidate that scored above the best, but that the budget could not confirm'),
     gap: z
       .object({ widening: z.boolean(), message: z.string() })
       .nullable()
@@ -104,9 +108,11 @@ export type Insights = z.infer<typeof Insights>;
 
 /** The data of each server-sent event, by its name. The event's id is its sequence number. */
 export interface SearchEvents {
-  /** A candidate got its outcome, or its score was revised. */
+  /** A candidate got its outcome. */
   candidate: CandidateSummary;
   champion: CandidateSummary;
+  /** A champion or the seed got its `testScore`. */
+  tested: CandidateSummary;
   status: { status: SearchStatus; reason: string | null };
   guidance: { text: string };
   inject: { candidate: string };

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Result } from '../../../worker/job.ts';
 import { textOf, type Message as Parts } from '../../models/model.ts';
 import { codeOf } from '../../programs/program.ts';
-import type { Population } from '../../search/population.ts';
+import type { Population } from '../../search/history/population.ts';
 import type { HistoryStore } from '../../store/history.ts';
 import type { CallRow, CandidateRow } from '../../store/schema.ts';
 import { candidateId } from '../../store/values.ts';

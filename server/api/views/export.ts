@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { gainOf, type Candidate } from '../../search/candidate.ts';
+import { gainOf, type Candidate } from '../../search/history/candidate.ts';
 import type { HistoryStore } from '../../store/history.ts';
 import { candidateDetail, candidateSummary } from './candidates.ts';
 

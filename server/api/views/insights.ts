@@ -1,11 +1,11 @@
 import type { Manifest } from '../../problems/manifest.ts';
-import { fittestFirst, type Scored } from '../../search/candidate.ts';
-import { cellOf, featuresOf } from '../../search/features.ts';
-import type { Note } from '../../search/notes.ts';
-import type { World } from '../../search/parts.ts';
-import type { Run } from '../../search/run.ts';
-import { Cells } from '../../search/selection/cells.ts';
-import { NO_YIELD, type Tally, type Yield } from '../../search/tally.ts';
+import { fittestFirst, type Scored } from '../../search/history/candidate.ts';
+import { cellOf, featuresOf } from '../../search/strategy/features.ts';
+import type { Note } from '../../search/history/notes.ts';
+import type { SearchContext } from '../../search/strategy/types.ts';
+import type { Run } from '../../search/engine/run.ts';
+import { Cells } from '../../search/strategy/selection/cells.ts';
+import { NO_YIELD, tallyOf, type Tally, type Yield } from '../../search/reports/insights.ts';
 import { candidateId, type Account } from '../../store/values.ts';
 import type { Insights } from '../schemas/searches.ts';
 
@@ -21,7 +21,7 @@ function yields(outcomes: Map<string, Yield>, accounts: Account[]): Insights['mo
 
 /** The grid of the problem's features, or else the one of length that the islands keep, if they keep any. */
 function gridOf(
-  { problem, islands }: World,
+  { problem, islands }: SearchContext,
   tally: Tally,
 ): { features: Manifest['features']; cells: { cell: number[]; elite: Scored }[] } {
   const holders = islands.flatMap(({ selection }) => (selection instanceof Cells ? selection.holders : []));
@@ -35,18 +35,17 @@ function gridOf(
 }
 
 /** Newest first. Notes without text are a part's bookkeeping. */
-function lessonsOf({ notes, population }: World): Note[] {
+function lessonsOf({ notes, population }: SearchContext): Note[] {
   const isLesson = ({ text, candidate }: Note): boolean =>
     text !== '' && !population.candidates[candidate ?? -1]?.excluded;
   return notes.all.filter(isLesson).slice(-SHOWN.notes).reverse();
 }
 
-export function insights({ row, recorder, workshop, tally: counted }: Run): Insights {
-  const { population } = recorder;
-  const { world } = workshop.breeder;
-  const { objectives } = workshop.problem.manifest;
-  const tally = counted.current();
-  const { features, cells } = gridOf(world, tally);
+export function insights({ history, strategy: { search } }: Run): Insights {
+  const { row, population } = history;
+  const { objectives } = search.problem.manifest;
+  const tally = tallyOf(history, search.problem.manifest);
+  const { features, cells } = gridOf(search, tally);
   const idOf = (number: number): string => candidateId(row.id, number);
   const scored = ({ number, score }: Scored): { id: string; score: number } => ({ id: idOf(number), score });
   const commonest = [...tally.errors.values()].sort((a, b) => b.count - a.count).slice(0, SHOWN.errors);
@@ -62,7 +61,7 @@ export function insights({ row, recorder, workshop, tally: counted }: Run): Insi
       count,
       example: idOf(number),
     })),
-    islands: world.islands.map(({ index, closed, best }) => ({
+    islands: search.islands.map(({ index, closed, best }) => ({
       island: index,
       candidates: tally.islands.get(index) ?? 0,
       closed,
@@ -75,7 +74,7 @@ export function insights({ row, recorder, workshop, tally: counted }: Run): Insi
     pareto: { objectives, front: tally.front.map(({ member }) => ({ ...scored(member), metrics: member.metrics })) },
     guidance: row.guidance,
     excluded: excludedRoots.map(({ number }) => idOf(number)),
-    notes: lessonsOf(world).map(({ kind, text, candidate, createdAt }) => ({
+    notes: lessonsOf(search).map(({ kind, text, candidate, createdAt }) => ({
       kind,
       text,
       candidate: candidate === null ? null : idOf(candidate),

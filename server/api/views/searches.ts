@@ -1,4 +1,4 @@
-import { signed } from '../../search/candidate.ts';
+import { signed } from '../../search/history/candidate.ts';
 import { figure } from '../../search/prompt/sections.ts';
 import type { EventRow } from '../../store/schema.ts';
 import type { SearchListing } from '../../store/searches.ts';
@@ -12,6 +12,7 @@ const CARRIED_OVER = 0.5;
 
 function gap({ search: { first, best }, problem: { manifest } }: SearchListing): Search['gap'] {
   if (!first || !best || first.testScore === null || best.number === first.number) return null;
+  if (best.testScore === null && best.isUntested) return null;
   if (best.testScore === null)
     return { widening: true, message: 'The best program has no score on the held-out split: it fails there.' };
   const train = signed(best.score - first.score, manifest.direction);
@@ -25,8 +26,15 @@ function gap({ search: { first, best }, problem: { manifest } }: SearchListing):
   };
 }
 
-function bestView(search: string, { number, ...scores }: Standing): Search['best'] {
+function bestView(search: string, { number, isUntested, leader, ...scores }: Standing): Search['best'] {
   return { id: candidateId(search, number), ...scores };
+}
+
+function leaderView({ id, best }: SearchListing['search']): Search['leader'] {
+  if (!best?.leader) return null;
+  const { number, score } = best.leader;
+  const message = `Candidate ${number} scored ${figure(score)} and may be the best, but no evaluations were left to confirm that on this noisy problem. Resume with more to settle it.`;
+  return { id: candidateId(id, number), score, message };
 }
 
 export function searchView(listing: SearchListing): Search {
@@ -65,6 +73,7 @@ export function searchView(listing: SearchListing): Search {
     budget,
     seedScore: search.first?.score ?? null,
     best: search.best && bestView(id, search.best),
+    leader: leaderView(search),
     gap: gap(listing),
     counts: search.counts,
     usage,

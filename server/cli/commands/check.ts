@@ -10,7 +10,7 @@ function findingsOf({ name, check }: Checked): Line[] {
     ? ` It is noisy (spread ${Number(check.spread.toPrecision(2))}), so champions are measured again.`
     : '';
   return [
-    `${name}: the seed scores ${scoreText(check.seedScore)} in ${Math.round(check.milliseconds)} ms.`,
+    `${name}: the seed scores ${scoreText(check.seedScore, check.interval)} in ${Math.round(check.milliseconds)} ms.`,
     `The score ${check.repeatable ? 'repeats' : 'does not repeat'}.${noise}`,
     check.probes.length > 0 && 'With its answers distorted, the seed gets:',
     ...table(

@@ -57,6 +57,8 @@ export const score = clientCommand('score')
           result.score === null
             ? `${result.status}: ${result.error}`
             : `Score: ${scoreText(result.score, result.interval)}`,
+          result.measurements > 1 &&
+            `That is the mean of ${result.measurements} runs. What follows is from a single run.`,
           ...Object.entries(result.metrics).map(([metric, value]) => `${metric}: ${scoreText(value)}`),
           result.feedback,
           result.logs !== '' && `Logs:\n${result.logs}`,

@@ -5,8 +5,7 @@ import type { Problem } from '../../problems/problem.ts';
 import { editableSpans, hasBlocks } from '../../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../../programs/program.ts';
 import type { Block } from '../../store/values.ts';
-import { gainOf, type Candidate } from '../candidate.ts';
-import type { World } from '../parts.ts';
+import { gainOf, type Candidate } from '../history/candidate.ts';
 import type { Section } from './build.ts';
 import type { Templates, View } from './templates.ts';
 
@@ -58,7 +57,7 @@ export function systemText(templates: Templates, { manifest, seed, harness }: Pr
 }
 
 /** Tells the model of the artifact that a child of this program will carry. Empty where there is none. */
-export function warmStartSection(templates: Templates, { files }: Program): Section {
+function warmStartSection(templates: Templates, { files }: Program): Section {
   const artifact = files[ARTIFACT_FILE];
   return { parts: artifact ? [templates.render('warm-start', { start: clip(artifact, GLIMPSE_CHARACTERS) })] : [] };
 }
@@ -77,7 +76,7 @@ export function quoted(piece: Piece | undefined): string | undefined {
 }
 
 /** Says which block is asked for, if one is. An only block needs no quoting. */
-export function blockSection(templates: Templates, program: Program, block: Block | undefined): Section {
+function blockSection(templates: Templates, program: Program, block: Block | undefined): Section {
   if (!block) return { parts: [] };
   const pieces = editableBlocks(program);
   const target = pieces.find(({ path, index }) => path === block.path && index === block.index);
@@ -85,6 +84,22 @@ export function blockSection(templates: Templates, program: Program, block: Bloc
   return {
     parts: [templates.render('block', { ...block, number: block.index + 1, code, hasMarkers: hasBlocks(program) })],
   };
+}
+
+/** The end of a prompt for code: what to do with the program, and how to reply. */
+export function taskSections(
+  templates: Templates,
+  program: Program,
+  { instruction, form, block }: { instruction: string; form: 'edit' | 'rewrite'; block: Block | undefined },
+): Section[] {
+  const reply = templates.render(block ? 'form-block' : `form-${form}`, {
+    hasSeveralFiles: sourcesOf(program).length > 1,
+  });
+  return [
+    warmStartSection(templates, program),
+    blockSection(templates, program, block),
+    { parts: [instruction, reply] },
+  ];
 }
 
 /** The view of a candidate for a list: what was tried, and how it went, each on one line. */
@@ -117,7 +132,7 @@ export interface Showing {
 
 export function candidateSection(
   templates: Templates,
-  { problem }: World,
+  problem: Problem,
   { heading, candidate, program, result }: Showing,
 ): Section {
   const report = ({ characters, cases }: typeof SHOWN.full): string =>

@@ -1,7 +1,0 @@
-import type { Allocation, Part } from '../parts.ts';
-import { alternating } from './alternating.ts';
-import { chains } from './chains.ts';
-import { epochs } from './epochs.ts';
-import { ring } from './ring.ts';
-
-export const allocations: Record<string, Part<Allocation>> = { ring, chains, alternating, epochs };

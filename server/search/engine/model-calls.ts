@@ -1,0 +1,194 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Slots } from '../../../worker/slots.ts';
+import { messageOf } from '../../../worker/text.ts';
+import { CUT_OFF } from '../../models/flaws.ts';
+import type { Completion, Embedder, Fault, Message, Model, Reply } from '../../models/model.ts';
+import { tokenCeiling } from '../../models/tokens.ts';
+import { stripReasoning } from '../../programs/replies/reasoning.ts';
+import type { CallRow } from '../../store/schema.ts';
+import { Halted } from '../halted.ts';
+import type { History } from '../history/history.ts';
+import { fitPrompt, sizeOf, type Prompt } from '../prompt/build.ts';
+import type { BudgetTracker } from './budget.ts';
+
+/** Tries at one prompt before the search pauses. The model's endpoint backs off between them. */
+const TRIES = { transient: 9, busy: 30, overflow: 4, blocked: 1 };
+/** So many replies in a row that are cut off before their answer begins pause the search. They are the costliest kind. */
+const EMPTY_REPLIES = 3;
+/** A model's first call goes this far ahead of the rest, so that a wrong key costs one request and not a wave. */
+const HEAD_START_MS = 300;
+
+export interface Signals {
+  /** Aborts when the search wants no new work. */
+  withdraw: AbortSignal;
+  /** Aborts when even calls in flight must end. */
+  abort: AbortSignal;
+}
+
+export interface Question extends Signals {
+  model: Model;
+  prompt: Prompt;
+  operator: string;
+  purpose: string;
+  temperature?: number;
+}
+
+export interface Answer {
+  call: CallRow;
+  reply: Reply;
+}
+
+/** What a search has found out about a model since it was last started or resumed. */
+interface Experience {
+  firstCall?: Promise<unknown>;
+  promptLimit: number;
+  emptyReplies: number;
+}
+
+interface Sent {
+  call: CallRow;
+  completion: Completion;
+  replyTokens: number | undefined;
+}
+
+export function unpriced({ name }: Model): string {
+  return `A dollar budget cannot be kept with "${name}", which has no price. Give it one in ramify.yaml, or limit tokens instead.`;
+}
+
+/** The size of prompt that leaves a model room to answer. */
+function promptLimitOf({ contextTokens = Infinity, maxOutputTokens }: Model): number {
+  return maxOutputTokens === undefined
+    ? contextTokens * 0.75
+    : Math.max(contextTokens / 2, contextTokens - maxOutputTokens);
+}
+
+function outcomeOf(completion: Completion): Partial<CallRow> {
+  if ('fault' in completion) return { ...completion.usage, status: 'failed', error: completion.fault.message };
+  const { text, reasoning, flaw } = completion.reply;
+  return { ...completion.usage, status: 'answered', reply: text, reasoning, error: flaw };
+}
+
+/** Puts a search's questions to models: within its budget and concurrency, with retries, and each try on record. */
+export class ModelCalls {
+  readonly #slots: Slots;
+  readonly #experience = new Map<string, Experience>();
+
+  constructor(
+    private readonly history: History,
+    private readonly budget: BudgetTracker,
+    private readonly pause: (reason: string) => void,
+  ) {
+    this.#slots = new Slots(history.row.concurrency);
+  }
+
+  /** Resolves in the turn in which the reply is put in the journal, so that its candidate is stored with it. */
+  async ask(question: Question): Promise<Answer> {
+    const { model, prompt, withdraw } = question;
+    const giveUp = (reason: string): Halted => {
+      // A fault from before a resume must not pause the search again.
+      if (!withdraw.aborted) this.pause(reason);
+      return new Halted();
+    };
+    if (this.history.row.budget.usd !== undefined && model.price(1, 1) === null) throw giveUp(unpriced(model));
+    const known = this.#experience.get(model.name) ?? { promptLimit: promptLimitOf(model), emptyReplies: 0 };
+    this.#experience.set(model.name, known);
+    const tries: Partial<Record<Fault['kind'], number>> = {};
+    for (;;) {
+      const messages = fitPrompt(prompt, known.promptLimit);
+      if (known.promptLimit < Infinity && sizeOf(messages) > known.promptLimit) {
+        const fix = "Shorten the problem's description or seed, or use a model with a larger context.";
+        throw giveUp(`The prompt needs about ${sizeOf(messages)} tokens, more than ${model.name} takes. ${fix}`);
+      }
+      const { call, completion } = await this.#slots.hold({ signal: withdraw }, async () => {
+        if (known.firstCall) await known.firstCall;
+        const sending = this.#send(question, messages);
+        // The pause that follows a fault takes a moment too.
+        known.firstCall ??= Promise.race([Promise.allSettled([sending]).then(() => delay()), delay(HEAD_START_MS)]);
+        return sending;
+      });
+      if ('reply' in completion) {
+        const { reply } = completion;
+        const isEmpty = reply.flaw?.startsWith(CUT_OFF) && !stripReasoning(reply.text).trim();
+        known.emptyReplies = isEmpty ? known.emptyReplies + 1 : 0;
+        if (known.emptyReplies >= EMPTY_REPLIES) {
+          const fix = 'Raise its maxOutputTokens or the budget, or lower its reasoning effort, and resume.';
+          giveUp(
+            `${EMPTY_REPLIES} replies in a row from "${model.name}" were cut off with nothing in them, the last after ${call.outputTokens} tokens. ${fix}`,
+          );
+        }
+        return { call, reply };
+      }
+      const { kind, message, adapted } = completion.fault;
+      if (adapted) continue;
+      if (kind === 'withdrawn') throw new Halted();
+      if (kind === 'overflow') known.promptLimit = Math.floor(0.8 * sizeOf(messages));
+      tries[kind] = (tries[kind] ?? 0) + 1;
+      if (tries[kind] >= TRIES[kind])
+        throw giveUp(kind === 'blocked' ? message : `${tries[kind]} tries at one call failed. ${message}`);
+    }
+  }
+
+  /** An embedding is a call like any other, with a vector for its reply. */
+  async embed(embedder: Embedder, text: string, question: Signals & { operator: string }): Promise<number[]> {
+    let vector: number[] = [];
+    const model: Model = {
+      name: embedder.name,
+      weight: 0,
+      contextTokens: undefined,
+      maxOutputTokens: 1,
+      price: (inputTokens) => embedder.price(inputTokens),
+      acquire: () => Promise.resolve(() => undefined),
+      async complete({ abort }) {
+        const embedding = await embedder.embed(text, abort);
+        if ('fault' in embedding) return embedding;
+        vector = embedding.vector;
+        const reply = { text: `A vector of ${vector.length} numbers`, reasoning: null, flaw: null };
+        return { usage: embedding.usage, reply };
+      },
+    };
+    await this.ask({ ...question, model, purpose: 'embedding', prompt: { sections: [{ parts: [text] }] } });
+    return vector;
+  }
+
+  /** Lets models show again that they work, as after a resume. */
+  reopen(): void {
+    this.#experience.clear();
+  }
+
+  async #send(question: Question, messages: Message[]): Promise<Sent> {
+    const { model, withdraw } = question;
+    const release = await model.acquire(withdraw, this.history.row.id).catch(() => Promise.reject(new Halted()));
+    try {
+      withdraw.throwIfAborted();
+      return await this.budget.withCall(model, tokenCeiling(messages), withdraw, (cap) =>
+        this.#complete(question, messages, cap),
+      );
+    } finally {
+      release();
+    }
+  }
+
+  async #complete(question: Question, messages: Message[], maxOutputTokens: number | undefined): Promise<Sent> {
+    const { model, operator, purpose, temperature, withdraw, abort } = question;
+    const [inputTokens, outputTokens] = [sizeOf(messages), maxOutputTokens ?? 0];
+    const estimate = { inputTokens, outputTokens, usd: model.price(inputTokens, outputTokens), estimated: true };
+    const blank = { candidate: null, reply: null, reasoning: null, error: null, milliseconds: 0 };
+    const call = this.history.openCall(
+      { ...blank, ...estimate, operator, purpose, model: model.name, status: 'pending' },
+      messages,
+    );
+    try {
+      // Stored before it is sent, so that a crash cannot hide what it may cost.
+      await this.history.commit();
+      const started = performance.now();
+      const request = { messages, search: call.search, maxOutputTokens, temperature, withdraw, abort };
+      const completion = await model.complete(request);
+      this.history.closeCall(call, { ...outcomeOf(completion), milliseconds: Math.round(performance.now() - started) });
+      if (completion.warning) this.history.warn(completion.warning);
+      return { call, completion, replyTokens: 'reply' in completion ? call.outputTokens : undefined };
+    } catch (error) {
+      this.history.closeCall(call, { status: 'failed', error: messageOf(error) });
+      throw error;
+    }
+  }
+}

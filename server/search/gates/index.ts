@@ -1,5 +1,0 @@
-import type { Gate, Part } from '../parts.ts';
-import { novelty } from './novelty.ts';
-import { predict } from './predict.ts';
-
-export const gates: Record<string, Part<Gate>> = { novelty, predict };

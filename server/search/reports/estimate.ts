@@ -1,0 +1,87 @@
+import { Refusal } from '../../errors.ts';
+import type { Message, Model } from '../../models/model.ts';
+import { estimateTokens } from '../../models/tokens.ts';
+import { sourcesOf } from '../../programs/program.ts';
+import type { Store } from '../../store/store.ts';
+import type { NewSearch } from '../create.ts';
+import { Run } from '../engine/run.ts';
+import { Halted } from '../halted.ts';
+import { History } from '../history/history.ts';
+import { sizeOf } from '../prompt/build.ts';
+
+/** A reply's words beside its code. */
+const PROSE_TOKENS = 100;
+/** Later prompts show a further program or two. */
+const LATER_PROGRAMS = 1.5;
+
+export interface Estimate {
+  messages: Message[];
+  inputTokens: number;
+  calls: number | null;
+  tokens: number | null;
+  usd: number | null;
+  basis: string;
+}
+
+/** Runs the search up to its first call, with nothing stored and nothing sent. */
+async function firstPrompt(store: Store, { row, inputs, seeds }: NewSearch, signal: AbortSignal): Promise<Message[]> {
+  const settings = { ...row.settings, modelShare: 1 };
+  const history = new History(store, { ...row, settings, budget: {}, concurrency: 1 });
+  history.close();
+  for (const program of seeds) history.admit({ operator: 'seed', program });
+  let run: Run | undefined;
+  return new Promise<Message[]>((resolve, reject) => {
+    const listening = (model: Model): Model => ({
+      name: model.name,
+      weight: model.weight,
+      contextTokens: model.contextTokens,
+      maxOutputTokens: model.maxOutputTokens,
+      price: (input, output) => model.price(input, output),
+      acquire: () => Promise.resolve(() => undefined),
+      complete: ({ messages }) => (resolve(messages), Promise.reject(new Halted())),
+    });
+    signal.addEventListener('abort', () => reject(signal.reason));
+    run = new Run(history, { ...inputs, models: inputs.models.map(listening) });
+    void run.on('idle', () => reject(new Refusal(history.row.reason ?? ''))).start();
+  }).finally(() => void run?.close(0));
+}
+
+/** The first prompt of a search, and what its budget would roughly cost. */
+export async function estimate(store: Store, search: NewSearch, signal: AbortSignal): Promise<Estimate> {
+  const { models, problem } = search.inputs;
+  if (models.length === 0)
+    return {
+      messages: [],
+      inputTokens: 0,
+      calls: 0,
+      tokens: 0,
+      usd: 0,
+      basis: 'No model is in use, so nothing is paid for.',
+    };
+  const messages = await firstPrompt(store, search, signal);
+  const programTokens = estimateTokens(sourcesOf(problem.seed).flat().join('\n'));
+  const [input, output] = [sizeOf(messages) + Math.round(LATER_PROGRAMS * programTokens), programTokens + PROSE_TOKENS];
+  const prices = models.map((model) => model.price(input, output));
+  const price = prices.includes(null) ? null : Math.max(...(prices as number[]));
+  const {
+    candidates = Infinity,
+    calls = Infinity,
+    evaluations = Infinity,
+    tokens = Infinity,
+    usd = Infinity,
+  } = search.row.budget;
+  const most = Math.floor(
+    Math.min(candidates, calls, evaluations, tokens / (input + output), price ? usd / price : Infinity),
+  );
+  const isBounded = Number.isFinite(most);
+  return {
+    messages,
+    inputTokens: sizeOf(messages),
+    calls: isBounded ? most : null,
+    tokens: isBounded ? most * (input + output) : null,
+    usd: isBounded && price !== null ? most * price : null,
+    basis:
+      `One call for each candidate, of ${input} tokens in and ${output} out, to the most expensive model. Reasoning, auxiliary ` +
+      'calls and programs that grow cost more; model-free steps cost nothing. Only a token or dollar budget is a promise.',
+  };
+}

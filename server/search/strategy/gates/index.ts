@@ -1,0 +1,5 @@
+import type { Gate, Part } from '../types.ts';
+import { novelty } from './novelty.ts';
+import { predict } from './predict.ts';
+
+export const gates: Record<string, Part<Gate>> = { novelty, predict };

@@ -1,0 +1,160 @@
+import type { Preset } from './settings.ts';
+
+const modelFree: Preset = {
+  description: 'Changes to the syntax tree and tuning of constants, on islands. Uses no model, so it costs nothing.',
+  settings: {
+    islands: 8,
+    // Migration spreads the first lucky shape everywhere. Resets keep several alive, and found better programs.
+    allocation: { kind: 'ring', resetEvery: 500 },
+    selection: { kind: 'ranked', overuse: 0.02, distinct: true },
+    operators: {
+      constant: { weight: 3 },
+      grow: { weight: 3 },
+      swap: { weight: 2 },
+      prune: { weight: 1 },
+      condition: { weight: 2 },
+      graft: { weight: 1 },
+      tune: { weight: 0.1 },
+      simplify: { weight: 0.1 },
+    },
+  },
+};
+
+const islands: Preset = {
+  description:
+    'Islands with migration. A model edits, rewrites and crosses the best programs, and shares the effort with ' +
+    'model-free operators by yield. Without a model it is model-free.',
+  settings: {
+    islands: 2,
+    allocation: { kind: 'ring', migrateEvery: 20 },
+    selection: { kind: 'ranked', inspirations: 1, supplant: true },
+    operators: {
+      edit: { weight: 4 },
+      rewrite: { weight: 2 },
+      crossover: { weight: 3 },
+      constant: { weight: 1 },
+      grow: { weight: 0.5 },
+      condition: { weight: 0.5 },
+      tune: { weight: 1 },
+      simplify: { weight: 0.3 },
+    },
+    memory: { siblings: {} },
+    adaptive: true,
+    modelShare: 0.6,
+    repairs: 1,
+  },
+  withoutModel: modelFree.settings,
+};
+
+export const presets: Record<string, Preset> = {
+  default: islands,
+  'best-of-n': {
+    description: 'Independent rewrites of the seed. The baseline that evolution has to beat.',
+    settings: { selection: { kind: 'seed' }, operators: { rewrite: {} } },
+  },
+  'model-free': modelFree,
+  alphaevolve: {
+    description: 'Edits on islands of MAP-Elites grids, with inspirations and advice that evolves (AlphaEvolve).',
+    settings: {
+      islands: 3,
+      allocation: { kind: 'ring', migrateEvery: 30 },
+      selection: { kind: 'cells', top: 1, diverse: 2 },
+      operators: { edit: {} },
+      memory: { advice: {} },
+    },
+  },
+  funsearch: {
+    description:
+      'Many islands of programs clustered by behaviour. The worse half start again now and then (FunSearch).',
+    settings: {
+      islands: 10,
+      samples: 4,
+      allocation: { kind: 'ring', resetEvery: 200 },
+      selection: { kind: 'clusters' },
+      operators: { succeed: {} },
+    },
+  },
+  shinka: {
+    description:
+      'Edits, rewrites and crossovers of little-used parents, with near-duplicates rejected and a scratchpad (ShinkaEvolve).',
+    settings: {
+      islands: 2,
+      allocation: { kind: 'ring', migrateEvery: 20 },
+      selection: { kind: 'weighted' },
+      operators: { edit: { weight: 6 }, rewrite: { weight: 3 }, crossover: { weight: 1 } },
+      memory: { scratchpad: {} },
+      gates: { novelty: {} },
+    },
+  },
+  simpletes: {
+    description:
+      "Parallel chains that each keep the best of several rewrites a step, and refine the parent's result (SimpleTES).",
+    settings: {
+      islands: 4,
+      samples: 4,
+      allocation: { kind: 'chains', shrinkEvery: 50, pruneAt: 25 },
+      selection: { kind: 'rpucg' },
+      operators: { rewrite: {} },
+      memory: { summaries: {}, failures: {} },
+      warmStart: true,
+    },
+  },
+  cse: {
+    description:
+      'Planned starts, then mutation and crossover led by diagnoses, with lessons across searches (Controlled Self-Evolution).',
+    settings: {
+      allocation: { kind: 'alternating' },
+      selection: { kind: 'ranked', pressure: 1, overuse: 0 },
+      operators: { plan: { weight: 0 }, remedy: {}, compose: {} },
+      memory: { diagnoses: {}, lessons: {} },
+    },
+  },
+  deepevolve: {
+    description: 'Researches, writes a proposal with its sources, edits across files and debugs (DeepEvolve).',
+    settings: {
+      islands: 5,
+      allocation: { kind: 'ring', migrateEvery: 25 },
+      selection: { kind: 'cells', top: 2, diverse: 3 },
+      operators: { research: {} },
+      repairs: 5,
+    },
+  },
+  'guided-evolution': {
+    description: 'Changes one block at a time in varied voices, and selects on the Pareto front (Guided Evolution).',
+    settings: {
+      selection: { kind: 'pareto' },
+      operators: { persona: { weight: 6 }, transfer: { weight: 2 }, merge: { weight: 3.5 } },
+    },
+  },
+  'execution-guided': {
+    description: 'Ideas first, each then applied to the seed. Shifts from new ideas to refining those that worked.',
+    settings: {
+      samples: 5,
+      allocation: { kind: 'epochs' },
+      selection: { kind: 'seed' },
+      operators: { explore: {}, exploit: { weight: 0 } },
+      repairs: 1,
+    },
+  },
+  reflexion: {
+    description:
+      'One chain that reflects on each attempt before the next. For small budgets and rich feedback (Reflexion).',
+    settings: {
+      allocation: { kind: 'chains' },
+      selection: { kind: 'ranked', size: 1 },
+      operators: { retry: {} },
+      memory: { reflections: {} },
+    },
+  },
+  'tree-search': {
+    description:
+      'A tree of strategies, searched by PUCT with a critic. Failed steps are thought through again (CodeTree, RethinkMCTS).',
+    settings: {
+      samples: 3,
+      allocation: { kind: 'chains', keep: 'all' },
+      selection: { kind: 'puct' },
+      operators: { expand: { weight: 1 }, rethink: { weight: 3 } },
+      memory: { critic: {} },
+    },
+  },
+};
