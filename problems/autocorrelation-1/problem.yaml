@@ -12,8 +12,10 @@ description: |
   sharpened over time, linear programs for a direction that lowers all the tied entries at once, and an FFT when n is
   large. Splitting every step in two keeps the score and adds freedom.
 
-  construct() may search for as long as the time limit allows. The global warmStart holds the parent's heights, to
-  improve on; it is undefined or null when there are none.
+  construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of
+  heights of any length, or is undefined or null. A good program is also run again on its own result. So return nothing
+  worse than warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local
+  optimum.
 direction: minimize
 limits: { seconds: 20, memoryMb: 512 }
 params: { bound: first, maxSteps: 1048576 }
@@ -23,6 +25,7 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
+  - { score: 1.502664829, by: intervalplace, source: https://github.com/intervalplace/frontier }
   - { score: 1.502850302071, by: Hyra, source: https://github.com/Tencent-Hunyuan/Hyra-results }
   - { score: 1.502862898256, by: TTT-Discover, source: https://github.com/test-time-training/discover }
   - {

@@ -13,8 +13,10 @@ description: |
   function need be neither smooth nor symmetric. Gradient ascent with a softened maximum, restarts with noise, and
   splitting the steps of a good coarse function all help. With an FFT a gradient costs n log n.
 
-  construct() may search for as long as the time limit allows. The global warmStart holds the parent's heights, to
-  improve on; it is undefined or null when there are none.
+  construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of
+  heights of any length, or is undefined or null. A good program is also run again on its own result. So return nothing
+  worse than warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local
+  optimum.
 direction: maximize
 limits: { seconds: 20, memoryMb: 512 }
 params: { bound: second, maxSteps: 1048576 }
@@ -24,6 +26,7 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
+  - { score: 0.963588111, by: EinsteinArena }
   - { score: 0.962901101096, by: Hyra, source: https://github.com/Tencent-Hunyuan/Hyra-results }
   - {
       score: 0.961021077784,

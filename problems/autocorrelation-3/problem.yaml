@@ -13,8 +13,10 @@ description: |
   the entries near the peak, and many starts are the usual tools. Splitting every step in two keeps the score and adds
   freedom.
 
-  construct() may search for as long as the time limit allows. The global warmStart holds the parent's heights, to
-  improve on; it is undefined or null when there are none.
+  construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of
+  heights of any length, or is undefined or null. A good program is also run again on its own result. So return nothing
+  worse than warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local
+  optimum.
 direction: minimize
 limits: { seconds: 20, memoryMb: 512 }
 params: { bound: third, maxSteps: 1048576 }

@@ -6,14 +6,25 @@ description: |
   The evaluator calls `start(capacity)` before each instance, then `place(item)` for each item. `place` returns the
   index of a bin with room for the item; the count of bins so far opens a new one.
 
-  You improve `priority(item, space, capacity)`. For each item, `place` asks it once about every amount of free space
-  that the item fits in, and takes the highest answer; a tie goes to the oldest bin. An empty bin, whose space equals
-  the capacity, is always on offer. The seed is best fit: it takes the bin that will have the least space left.
+  You write `priority(item, space, capacity)`, and any state and helpers that it needs. For each item, `place` asks it
+  once about every amount of free space that the item fits in, roomiest first, and takes the highest answer; a tie goes
+  to the oldest bin. The seed is best fit: it takes the bin that will have the least space left.
+
+  `priority` is not limited to a formula of its arguments:
+  - It may read `groups`, which lists all the bins by their free space (`bins.length` of them have `space` free), and
+    `arrivals`, this instance's items so far, ending with the current one. It must change neither.
+  - Variables that you declare in the block last from item to item, and from one instance to the next.
+  - The first question about each item is always about the empty bin, where `space === capacity`. That is the moment to
+    update your state or to plan the choice. If `arrivals.length === 1` too, a new instance has begun.
 
   The score is the bins used beyond the lower bound (total size over capacity, rounded up), as a percentage of that
-  bound, over all instances together. Lower is better. The feedback tells the range of the sizes, and where the unused
-  space is. Short and long instances both count, and the best programs are scored again on instances that the search
-  never sees, so look for a rule that holds in general.
+  bound, over all instances together. Lower is better. Unless the feedback says otherwise, the capacity is 150, sizes
+  are whole numbers drawn evenly from 20 to 100, and an instance has from about a hundred to a thousand items. Short and
+  long instances both count: space that is kept for an item that never comes is wasted.
+
+  The best programs are scored again on instances that the search never sees, so look for a rule that holds in general.
+  Those have four times as many items, about 16,000 in all, under the same time limit. So use at most a fifth of the
+  limit here.
 direction: minimize
 limits: { seconds: 10, memoryMb: 128 }
 noisy: false

@@ -14,11 +14,16 @@ interface Group {
 /** Roomiest first. The first group holds the next empty bin, and nothing else. */
 let groups: Group[] = [];
 
+/** The items of this instance so far, ending with the one that is being placed. */
+let arrivals: number[] = [];
+
 export function start(capacity: number): void {
   groups = [{ space: capacity, bins: [0] }];
+  arrivals = [];
 }
 
 export function place(item: number): number {
+  arrivals.push(item);
   const empty = groups[0]!;
   let chosen = 0;
   let highest = -Infinity;

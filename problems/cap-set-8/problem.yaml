@@ -13,7 +13,8 @@ description: |
   coordinates, or polynomials modulo 3. The evolve block may also run a search of its own, within the time limit, and
   give its result the highest priority.
 
-  The global warmStart holds the parent's vectors, to improve on; it is undefined or null when there are none.
+  The global warmStart holds an earlier result, as an array of vectors, or is undefined or null. A good program is also
+  run again on its own result.
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { dimension: 8 }

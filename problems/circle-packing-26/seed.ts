@@ -20,7 +20,7 @@ function fitted(wishes: Circle[]): Circle[] {
   for (const circle of [...circles, ...circles]) {
     const [x, y] = circle;
     const others = circles.filter((other) => other !== circle).map(([u, v, r]) => Math.hypot(x - u, y - v) - r);
-    circle[2] = Math.max(0, Math.min(x, y, 1 - x, 1 - y, ...others) - 1e-12);
+    circle[2] = Math.max(0, Math.min(x, y, 1 - x, 1 - y, ...others) - 1e-15);
   }
   return circles;
 }

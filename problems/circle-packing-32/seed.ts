@@ -19,6 +19,6 @@ function around(points: Point[]): Circle[] {
   const centres = points.map((point) => point.map((value) => Math.min(1, Math.max(0, value || 0))) as Point);
   return centres.map(([x, y], index) => {
     const nearest = Math.min(...centres.map(([u, v], other) => (other === index ? 1 : Math.hypot(x - u, y - v))));
-    return [x, y, Math.max(0, Math.min(nearest / 2, x, y, 1 - x, 1 - y) - 1e-12)];
+    return [x, y, Math.max(0, Math.min(nearest / 2, x, y, 1 - x, 1 - y) - 1e-15)];
   });
 }

@@ -13,8 +13,8 @@ description: |
   noise is many small ones (Fourier or wavelet coefficients, differences between neighbours), and shrink the small ones.
   No one form suits all four kinds, so it pays to try several, and to choose or blend them by an estimate of their error.
 
-  Only numpy and the standard library can be relied on. The time limit covers all the signals together. The champion is
-  also scored on signals that the search never sees.
+  Only numpy and the standard library can be relied on. The time limit covers all 24 signals, of 1,024 samples each. The
+  champion is also scored on signals that the search never sees.
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { length: 1024, signalsPerKind: 6 }

@@ -11,10 +11,14 @@ description: |
 
   The overlaps have a fixed total, so a low peak means many shifts tied near it. The objective is neither smooth nor
   convex. Gradient steps on a softened maximum, or linear programs over the shifts near the peak, make progress, if each
-  step is projected back onto the constraints. Splitting every step in two keeps the score and adds freedom.
+  step is projected back onto the constraints. Splitting every step in two keeps the score and adds freedom, but makes
+  each iteration slower: a well converged coarse function beats a half converged fine one. Gains in the sixth decimal
+  place and beyond count.
 
-  construct() may search for as long as the time limit allows. The global warmStart holds the parent's heights, to
-  improve on; it is undefined or null when there are none.
+  construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of
+  heights of any length, or is undefined or null. A good program is also run again on its own result. So return nothing
+  worse than warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local
+  optimum.
 direction: minimize
 limits: { seconds: 20, memoryMb: 512 }
 params: { bound: overlap, maxSteps: 1048576 }
@@ -24,6 +28,7 @@ features:
   log2Steps: { min: 4, max: 16, bins: 6 }
   emptyShare: { min: 0, max: 1, bins: 8 }
 records:
+  - { score: 0.38085643, by: intervalplace, source: https://github.com/intervalplace/frontier }
   - { score: 0.380859422365, by: Hyra, source: https://github.com/Tencent-Hunyuan/Hyra-results }
   - { score: 0.380867675827, by: SimpleTES, source: https://github.com/wq-will/SimpleTES }
   - { score: 0.380875323218, by: TTT-Discover, source: https://github.com/test-time-training/discover }

@@ -4,7 +4,8 @@ description: |
 
   The program reads the numbers of vertices and of edges, and then each edge as two vertices, counted from 0. It prints
   one color for each vertex, as whole numbers from 0. color(neighbours) does the work; the code round it reads and
-  prints. The score is the mean number of colors over several random graphs, both sparse and dense.
+  prints. The score is the mean number of colors over six random graphs, of 125 to 500 vertices, in which a tenth, a
+  half or nine tenths of all pairs are joined.
 
   Giving each vertex in turn the lowest free color is quick, and the order matters a great deal: take vertices of high
   degree first, or always the one whose neighbours already have the most colors. Stronger methods fix a number of colors,

@@ -12,8 +12,9 @@ description: |
   rank-one update, so local search is cheap; but from a random start it stalls early. Structure shrinks the space: circulant
   blocks, borders, difference sets, or a good matrix of a neighbouring order.
 
-  construct() may search for as long as the time limit allows. The global warmStart holds the parent's rows, to improve
-  on; it is undefined or null when there are none.
+  construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of rows,
+  or is undefined or null. A good program is also run again on its own result. So return nothing worse than warmStart,
+  and divide the time between going on from it and looking elsewhere: it may be a poor local optimum.
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { order: 29, divisor: 1.270698346568170340352e21 } # 342 * 7^12 * 2^28

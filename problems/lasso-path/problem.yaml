@@ -7,13 +7,18 @@ description: |
 
       |y - X b|^2 / (2 n) + L * sum(|b_j|)
 
-  Every column, and y, has mean 0 and mean square 1. Columns are correlated, and few truly matter. The penalties fall
-  geometrically from the smallest one at which b is all zeros. There are two shapes, wide (more columns than rows) and
-  tall; the feedback gives their sizes.
+  Every column, and y, has mean 0 and mean square 1. Each column has a correlation of about 0.5 with the one before it,
+  and about a dozen truly matter. The 20 penalties fall geometrically from the smallest one at which b is all zeros.
+  There are two shapes: wide, with 80 rows and 300 columns, where the last penalty is 0.05 of the first; and tall, with
+  400 rows and 80 columns, where it is 0.005 of the first.
 
-  An answer is valid only if, at every penalty, its objective is at most 1e-6 above that of the original solver, which
-  is accurate to well within that. The score is the speed-up over the original, as a geometric mean over both shapes.
-  Each timed input is new.
+  Each b may be a plain array, a Float64Array or a Float32Array. An answer is valid only if, at every penalty, its
+  objective is at most 1e-6 above that of the original solver, which is accurate to well within that. Only the objective
+  is checked, so any accuracy beyond that is wasted time.
+
+  The score is the speed-up over the original, as a geometric mean over both shapes. Each shape is timed on a dozen new
+  inputs, so nothing can be cached but buffers, and the compiler has few calls in which to warm up: small hot functions
+  over typed arrays get optimised soonest.
 
   Known ways to save work: iterate only over the coefficients that are not zero, screen out columns that cannot enter
   (and check the optimality conditions afterwards), keep inner products between columns in place of the residual when

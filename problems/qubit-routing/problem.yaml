@@ -18,7 +18,8 @@ description: |
 
   Good routers look at all the gates that are waiting rather than the next one alone, weigh a swap by what it does for
   later gates too, and guard against going round in circles. The starting layout matters much: one way to find it is to
-  route the circuit backwards and keep where the qubits end up. The time limit covers all ten circuits.
+  route the circuit backwards and keep where the qubits end up. The time limit covers all ten circuits,
+  which have 100 to 200 gates each, on a grid of 5 by 4.
 direction: minimize
 limits: { seconds: 20, memoryMb: 256 }
 params: { width: 5, height: 4 }

@@ -12,8 +12,9 @@ description: |
   irregular ends are worth exploring. Keeping a count for each sum and difference prices the addition or removal of one
   element in time proportional to |A|, which makes local search fast.
 
-  construct() may search for as long as the time limit allows. The global warmStart holds the parent's set as a sorted
-  array, to improve on; it is undefined or null when there is none.
+  construct() may search for most of the time limit. The global warmStart holds an earlier result, as a sorted array, or
+  is undefined or null. A good program is also run again on its own result. So return nothing worse than warmStart, and
+  divide the time between going on from it and looking elsewhere: it may be a poor local optimum.
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { maxSize: 512, maxMagnitude: 1000000 }

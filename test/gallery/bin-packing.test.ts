@@ -84,6 +84,20 @@ describe('the seed', () => {
     },
   );
 
+  test('lets the priority see the items so far and the counts of bins, and asks about the empty bin first', async () => {
+    const spy = withPriority(
+      `(console.log(space, arrivals.join(), groups.map((g) => g.bins.length + 'x' + g.space).join()), -space)`,
+    );
+    const data = { 'a.json': '[{ "capacity": 9, "items": [6, 6, 2] }, { "capacity": 5, "items": [4] }]' };
+    expect((await score(spy, data)).logs.trim().split('\n')).toEqual([
+      '9 6 1x9',
+      '9 6,6 1x9,1x3',
+      '9 6,6,2 1x9,2x3',
+      '3 6,6,2 1x9,2x3',
+      '5 4 1x5',
+    ]);
+  });
+
   test('opens a bin where no priority is a number', async () => {
     expect((await score(withPriority('NaN'), {}, { params: { lengths: [40] } })).metrics.bins).toBe(40);
   });

@@ -61,7 +61,7 @@ function refusal(crossings: Gap[]): string {
   const fault = other === undefined ? `Circle ${circle} leaves the square` : `Circles ${other} and ${circle} overlap`;
   return (
     `${fault} by ${(-width).toExponential(2)} (faults in all: ${crossings.length}). There is no tolerance: ` +
-    'as a last step, cut each radius to what fits, and then by 1e-12 more.'
+    'as a last step, run the test in the description, and shrink each circle that fails until it passes.'
   );
 }
 
