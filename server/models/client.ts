@@ -50,9 +50,10 @@ export class ModelClient implements Model {
   readonly #dialect: Dialect;
   readonly #slots: Slots;
   /** Changes when the server turns down a field that was our choice and not the operator's. */
-  readonly #wording: Omit<Wording, 'cap'>;
+  readonly #wording: Omit<Wording, 'cap' | 'temperature'>;
   /** The highest cap that the server has not refused. Few say beforehand how long a reply may be. */
   #highestCap = Infinity;
+  #refusesTemperature = false;
 
   constructor(settings: ModelSettings, endpoint: Endpoint) {
     const { stream, promptCache, capField = 'max_tokens' } = settings;
@@ -92,7 +93,8 @@ export class ModelClient implements Model {
     }
     const asked = request.maxOutputTokens && Math.min(request.maxOutputTokens, this.#highestCap);
     const cap = Math.min(asked ?? Infinity, this.maxOutputTokens ?? Infinity);
-    const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined };
+    const temperature = this.#settings.varyTemperature && !this.#refusesTemperature ? request.temperature : undefined;
+    const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined, temperature };
     const draft = new Draft();
     const sentAt = performance.now();
     let diagnosis = await this.#exchange(this.#bodyOf(request, wording), request.abort, draft);
@@ -102,11 +104,11 @@ export class ModelClient implements Model {
     if (diagnosis) return { ...this.#react(diagnosis, wording, sentAt), usage };
 
     this.#endpoint.backoff.succeed();
-    const warning = this.#warningOf(request, usage, cap);
+    const warning = this.#warningOf(request, usage, cap) ?? this.#temperatureWarning(request);
     return { reply: this.#replyOf(draft, cap), usage, ...(warning && { warning }) };
   }
 
-  #bodyOf({ messages, search, temperature }: Request, wording: Wording): object {
+  #bodyOf({ messages, search }: Request, wording: Wording): object {
     const { model, parameters, promptCache } = this.#settings;
     return {
       model,
@@ -115,7 +117,7 @@ export class ModelClient implements Model {
       prompt_cache_key: promptCache === 'key' || promptCache === 'breakpoint' ? search : undefined,
       prompt_cache_options: promptCache === 'breakpoint' ? { mode: 'explicit' } : undefined,
       ...parameters,
-      ...(typeof parameters.temperature === 'number' && temperature !== undefined && { temperature }),
+      ...(wording.temperature !== undefined && { temperature: wording.temperature }),
     };
   }
 
@@ -169,7 +171,9 @@ export class ModelClient implements Model {
       return true;
     }
     if (kind !== 'blocked' || (status !== 400 && status !== 422)) return false;
-    if (sent.stream && sent.asksForUsage && /stream_options|include_usage/.test(said)) {
+    if (sent.temperature !== undefined && /temperature/i.test(`${param} ${message}`)) {
+      this.#refusesTemperature = true;
+    } else if (sent.stream && sent.asksForUsage && /stream_options|include_usage/.test(said)) {
       this.#wording.asksForUsage = false;
     } else if (sent.stream && /\bstream(ing)?\b/i.test(said)) {
       this.#wording.stream = false;
@@ -203,6 +207,11 @@ export class ModelClient implements Model {
       reasoning: clip(redactor.reply(draft.reasoning), REPLY_LIMIT) || null,
       flaw: flaw && (draft.refusal ? `${flaw}: ${redactor.message(draft.refusal)}` : flaw),
     };
+  }
+
+  #temperatureWarning({ temperature }: Request): string | undefined {
+    if (temperature === undefined || !this.#refusesTemperature) return undefined;
+    return `Model "${this.name}" refused the strategy's temperature, so calls go without it. Set "varyTemperature: false" in ramify.yaml not to try it.`;
   }
 
   /** The wording holds no counts, so that a warning can be shown once. */

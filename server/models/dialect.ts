@@ -28,6 +28,8 @@ export class Draft {
 
 export interface Wording {
   cap: number | undefined;
+  /** The strategy's, in place of any among the parameters. */
+  temperature: number | undefined;
   capField: CapField;
   stream: boolean;
   asksForUsage: boolean;

@@ -17,7 +17,7 @@ export interface Request {
   search: string;
   /** Set when a budget needs a cap on the reply; never above the model's own. */
   maxOutputTokens?: number;
-  /** A strategy's wish. Sent only to a model whose settings include a temperature, since some refuse one. */
+  /** A strategy's wish. Sent unless the model's settings forbid that, or its server has refused one. */
   temperature?: number;
   /** Withdraws a request that has cost nothing yet. */
   withdraw: AbortSignal;

@@ -55,6 +55,7 @@ export const modelEntry = strict({
   maxOutputTokens: tokens.optional(),
   capField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
   parameters,
+  varyTemperature: z.boolean().default(true),
   concurrency: z.int().positive().optional(),
   stream: z.boolean().default(true),
   firstTokenSeconds: seconds.default(900),

@@ -4,7 +4,7 @@ import { ask, catalogOf, counted, finish, FREE, KEY, modelOn, say, serve, stream
 
 test('a request holds only what is set', async () => {
   const { model, server } = await modelOn(() => 'Hello');
-  expect(await ask(model, { temperature: 0.3 })).toMatchObject({
+  expect(await ask(model)).toMatchObject({
     reply: { text: 'Hello', reasoning: null, flaw: null },
   });
   expect(server.requests).toMatchObject([
@@ -44,6 +44,36 @@ test('parameters go as given, and a strategy may change a temperature that is se
   await ask(model);
   await ask(model, { temperature: 0 });
   expect(server.requests.map(({ body }) => body)).toMatchObject([parameters, { ...parameters, temperature: 0 }]);
+});
+
+test.each([
+  [{}, 0.3],
+  [{ varyTemperature: false }, undefined],
+  [{ varyTemperature: false, parameters: { temperature: 0.9 } }, 0.9],
+])("with %j a strategy's temperature of 0.3 goes as %s", async (settings, sent) => {
+  const { model, server } = await modelOn(() => 'Hello', settings);
+  expect(await ask(model, { temperature: 0.3 })).not.toHaveProperty('warning');
+  expect(server.requests[0].body.temperature).toBe(sent);
+});
+
+test.each([
+  { error: { message: 'Unsupported value: only the default (1) is supported.', param: 'temperature' } },
+  { error: { message: '`temperature` may only be set to 1 when thinking is enabled.' } },
+])('a temperature that is refused is dropped, with a warning: %j', async (body) => {
+  const { model } = await modelOn((request) => ('temperature' in request.body ? { status: 400, body } : 'Hello'));
+  expect(await ask(model, { temperature: 0 })).toMatchObject({ fault: { adapted: true }, usage: FREE });
+  expect(await ask(model, { temperature: 0 })).toMatchObject({
+    reply: { text: 'Hello' },
+    warning: expect.stringContaining("refused the strategy's temperature"),
+  });
+  expect(await ask(model)).not.toHaveProperty('warning');
+});
+
+test("a refused temperature of the operator's own blocks the model", async () => {
+  const refusal = { status: 400, body: { error: { message: 'Unsupported parameter', param: 'temperature' } } };
+  const { model } = await modelOn(() => refusal, { parameters: { temperature: 0.9 } });
+  await ask(model, { temperature: 0 });
+  expect(await ask(model, { temperature: 0 })).toMatchObject({ fault: { kind: 'blocked' } });
 });
 
 test.each([
