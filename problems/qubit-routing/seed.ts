@@ -1,10 +1,17 @@
 type Pair = [number, number];
 
 // EVOLVE-BLOCK-START
+/** The site where each qubit starts: the one with its own number. */
+function layoutFor(_gates: Pair[], distance: number[][]): number[] {
+  return [...distance.keys()];
+}
+// EVOLVE-BLOCK-END
+
+// EVOLVE-BLOCK-START
 /** Takes the gates in order, and brings their qubits together one step at a time, with an eye on the next gate. */
 export function route(gates: Pair[], distance: number[][]): { layout: number[]; swaps: Pair[] } {
   const sites = [...distance.keys()];
-  const layout = [...sites];
+  const layout = layoutFor(gates, distance);
   const swaps: Pair[] = [];
   let siteOf = layout;
   const swapped = ([s, t]: Pair): number[] => siteOf.map((site) => (site === s ? t : site === t ? s : site));
