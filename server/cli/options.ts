@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Budget } from '../api/types.ts';
 import type { Environment } from '../config.ts';
+import { FEATURED, FROM_PAPERS } from '../search/strategy/presets.ts';
 
 export interface ServerOptions {
   port?: string;
@@ -73,6 +74,8 @@ export function flagsOf(options: ClientOptions): Environment {
     RAMIFY_URL: options.url,
   };
 }
+
+export const STRATEGIES = `${FEATURED.join(', ')}; or, from the papers, ${FROM_PAPERS.join(', ')}`;
 
 export const OUT = ['-o, --out <path>', 'file or folder to write the best program to'] as const;
 

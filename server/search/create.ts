@@ -15,6 +15,7 @@ import { suggest } from '../validate.ts';
 import { unpriced } from './engine/model-calls.ts';
 import type { RunInputs } from './engine/run.ts';
 import { noUsage } from './history/usage.ts';
+import { editableBlocks } from './prompt/sections.ts';
 import { Templates } from './prompt/templates.ts';
 import type { Budget, SearchRequest, SeedInput } from './request.ts';
 import { presets } from './strategy/presets.ts';
@@ -27,6 +28,7 @@ export interface NewSearch {
   row: SearchRow;
   inputs: RunInputs;
   seeds: Program[];
+  warnings: string[];
 }
 
 let lastCreated = 0;
@@ -37,12 +39,35 @@ export function newId(): string {
   return lastCreated.toString(36) + randomBytes(2).toString('hex');
 }
 
-function settingsFor(name: string, { manifest: { search } }: Problem, hasModel: boolean, own = {}): Settings {
+/** A candidate takes about one call and one evaluation. */
+function candidatesIn({ candidates = Infinity, calls = Infinity, evaluations = Infinity }: Budget): number {
+  return Math.min(candidates, calls, evaluations);
+}
+
+function settingsFor(
+  name: string,
+  { manifest: { search } }: Problem,
+  hasModel: boolean,
+  { settings = {}, budget = {} }: Partial<SearchRequest> = {},
+): Settings {
   const preset = lookUp(presets, name, 'strategy');
   const base = hasModel ? preset.settings : (preset.withoutModel ?? preset.settings);
+  const scaled = candidatesIn(budget) < Infinity ? preset.scaledTo?.(candidatesIn(budget)) : undefined;
   // The problem's settings were written for the strategy that it names.
   const problems = name === (search.strategy ?? 'default') ? search.settings : undefined;
-  return resolveSettings(base, problems ?? {}, own);
+  return resolveSettings(base, scaled ?? {}, problems ?? {}, settings);
+}
+
+function warningsFor({ strategy, settings, budget }: SearchRow, problem: Problem, catalog: Catalog): string[] {
+  const outlook = {
+    settings: settings as Settings,
+    manifest: problem.manifest,
+    candidates: candidatesIn(budget),
+    blocks: editableBlocks(problem.seed).length,
+    hasSources: Object.keys(problem.references).length > 0 || catalog.research !== undefined,
+  };
+  const reasons = (presets[strategy]?.caveats ?? []).flatMap((caveat) => caveat(outlook) || []);
+  return reasons.map((reason) => `The strategy "${strategy}" ${reason}`);
 }
 
 /** Refuses a problem whose prompts or settings for searches would fail later. */
@@ -65,7 +90,7 @@ export function checkBudget(budget: Budget, models: Model[]): void {
 /** The row of a new search, with everything that the request leaves open decided. */
 export function newRow(request: SearchRequest, problem: Problem, offered: Model[], capacity: number): SearchRow {
   const strategy = request.strategy ?? problem.manifest.search.strategy ?? 'default';
-  const settings = settingsFor(strategy, problem, offered.length > 0, request.settings);
+  const settings = settingsFor(strategy, problem, offered.length > 0, request);
   if (offered.length === 0 && usesModel(settings)) {
     throw new Refusal(
       `The strategy "${strategy}" needs a model, and there is none. Set RAMIFY_MODEL and OPENAI_API_KEY or write ramify.yaml; ` +
@@ -122,6 +147,7 @@ export class SearchFactory {
       row: { ...row, forkedFrom: origin ?? null },
       inputs: this.#inputs(row, checked, problem),
       seeds: [first, ...further],
+      warnings: warningsFor(row, problem, this.catalog),
     };
   }
 

@@ -208,11 +208,12 @@ export class Searches {
     await Promise.race([Promise.all(runs.map(({ history }) => history.commit())), outage]).finally(() => done.abort());
   }
 
-  #create({ row, inputs, seeds }: NewSearch, extras: Partial<SearchRow>): Run {
+  #create({ row, inputs, seeds, warnings }: NewSearch, extras: Partial<SearchRow>): Run {
     this.#expectOpen();
     const history = new History(this.store, Object.assign(row, extras));
     history.setStatus('running', null);
     if (row.forkedFrom) history.event('fork', { candidate: row.forkedFrom, search: row.id });
+    for (const warning of warnings) history.warn(warning);
     for (const program of seeds) history.admit({ operator: 'seed', program });
     const run = new Run(history, inputs);
     this.#entries.set(row.id, { loading: Promise.resolve(run) });

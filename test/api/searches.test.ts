@@ -4,6 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { createApp } from '../../server/api/app.ts';
 import { unpack } from '../../server/problems/archive.ts';
 import { asText } from '../problems/samples.ts';
+import { FEATURED, presets } from '../../server/search/strategy/presets.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { until, usingModel } from '../support/service.ts';
 import {
@@ -130,6 +131,31 @@ describe('a search', () => {
     expect(model.requests).toHaveLength(calls);
   });
 
+  test.each([
+    [{ strategy: 'deepevolve' }, [/nothing to research/]],
+    [{ strategy: 'deepevolve', problem: 'tsp' }, []],
+    [{ strategy: 'guided-evolution' }, [/one evolve block/]],
+    [{ strategy: 'guided-evolution', problem: 'qubit-routing' }, []],
+    [{ strategy: 'alphaevolve' }, [/only by length/, /first migrates between islands after 30 candidates/]],
+    [{ strategy: 'funsearch' }, [/first resets its worse islands after 32/]],
+    [{ strategy: 'funsearch', budget: { calls: 33 } }, []],
+    [{ strategy: 'simpletes' }, [/prunes its weaker chains after 400/]],
+    [{ strategy: 'simpletes', settings: { allocation: { kind: 'ring' } } }, []],
+    [{ strategy: 'cse' }, [/planned starts after 5/]],
+    [{ strategy: 'execution-guided' }, [/ideas that worked after 20/]],
+  ])('of %j is warned of what its strategy cannot do', async (choices, expected) => {
+    const { body } = await api.post('/previews', request(choices));
+    expect(body.warnings).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+  });
+
+  test('begins with the warnings of its preview', async () => {
+    const id = await waiting(api, { strategy: 'deepevolve' });
+    await api.client.stop(id);
+    expect(await historyOf(api, id, 'warning')).toMatchObject([
+      { data: { message: expect.stringContaining('nothing to research') } },
+    ]);
+  });
+
   test('is deleted with its history, also while it runs', async () => {
     const id = await waiting(api);
     await answer(api, id, 999_999);
@@ -143,6 +169,13 @@ describe('a search', () => {
 });
 
 describe('lists', () => {
+  test('of strategies begin with the featured ones', async () => {
+    const strategies = await api.all('/strategies');
+    const first = strategies.findIndex(({ featured }) => !featured);
+    expect(strategies.slice(0, first).map(({ name }) => name)).toEqual(FEATURED);
+    expect(strategies.map(({ name }) => name).sort()).toEqual(Object.keys(presets).sort());
+  });
+
   const paths = ['/searches', '/strategies', '/models', '/candidates/ID-5/ancestry'].concat(
     ['candidates', 'calls', 'history'].map((list) => `/searches/ID/${list}`),
   );

@@ -174,7 +174,7 @@ describe('settings', () => {
       (await searchInMemory({ problem, script: scripted(climbing), budget: { candidates: 1 }, ...request })).row
         .settings;
     expect(await settingsOf({ settings: { samples: 3 } })).toMatchObject({ islands: 7, samples: 3 });
-    expect(await settingsOf({ strategy: 'funsearch' })).toMatchObject({ islands: 10 });
+    expect(await settingsOf({ strategy: 'funsearch' })).toMatchObject({ islands: 2, samples: 4 });
   });
 
   test.each(Object.keys(strategies))('let %s run with any allocation and any selection', async (strategy) => {

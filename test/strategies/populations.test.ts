@@ -122,6 +122,17 @@ describe('funsearch', () => {
     expect(valuesUnder('Another parent', text)[0]).toBeLessThan(valuesUnder(CURRENT, text)[0]);
   });
 
+  test.each([
+    [{ candidates: 100 }, 2, 34],
+    [{ candidates: 9000, calls: 300 }, 6, 101],
+    [{ evaluations: 3000 }, 10, 1001],
+    [{ seconds: 60 }, 10, 400],
+  ])('under the budget %j has %i islands, and resets after %i outcomes', async (limits, islands, resetEvery) => {
+    const budget = { ...limits, targetScore: 0 };
+    const { row } = await searchInMemory({ strategy: 'funsearch', script: scripted(climbing), budget });
+    expect(row.settings).toMatchObject({ islands, allocation: { resetEvery } });
+  });
+
   test('tells equal scores apart by their cases', async () => {
     const scorer = toyScorer((value) => ({ score: 1, cases: { odd: value % 2, even: 1 - (value % 2) } }));
     const { prompts } = await run(climbing, { islands: 1, samples: 1 }, 12, scorer);

@@ -5,6 +5,7 @@
   import { Resource } from '../lib/resource.svelte.ts';
   import { sleep } from '../lib/stream.svelte.ts';
   import type { Preview, SearchRequest } from '../lib/types.ts';
+  import Notice from '../ui/Notice.svelte';
 
   const { request }: { request: SearchRequest } = $props();
 
@@ -37,6 +38,7 @@
       {#if amounts.length > 0}<strong>Expect about {listed(amounts)}.</strong>{/if}
       <span class="muted">{preview.value.basis}</span>
     </p>
+    {#each preview.value.warnings as warning (warning)}<Notice tone="warn">{warning}</Notice>{/each}
     {#if preview.value.messages.length > 0}
       <details>
         <summary>The first prompt ({plural(preview.value.inputTokens, 'token')})</summary>

@@ -77,7 +77,11 @@
       <label class="field">
         <strong>Strategy</strong>
         <select bind:value={strategy}>
-          {#each offer.strategies.value ?? [] as { name } (name)}<option>{name}</option>{/each}
+          {#each offer.groups as { label, strategies } (label)}
+            <optgroup {label}>
+              {#each strategies as { name } (name)}<option>{name}</option>{/each}
+            </optgroup>
+          {/each}
         </select>
       </label>
       <p class="muted small">{picked?.description}</p>

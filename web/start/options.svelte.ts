@@ -12,6 +12,12 @@ export class Offer {
       .filter((model) => this.#ticked?.includes(model.name) ?? model.default)
       .map(({ name }) => name),
   );
+  readonly groups = $derived(
+    [true, false].map((featured) => ({
+      label: featured ? 'Start here' : 'From the papers',
+      strategies: (this.strategies.value ?? []).filter((strategy) => strategy.featured === featured),
+    })),
+  );
   readonly ready = $derived(Boolean(this.strategies.value && this.models.value));
   readonly error = $derived(this.strategies.error ?? this.models.error);
 

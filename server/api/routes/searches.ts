@@ -34,8 +34,9 @@ export function searchRoutes({ store, searches }: Services): Route[] {
       body: SearchRequest,
       reply: Preview,
       async handle({ body, context }) {
-        const preview = await estimate(store, await searches.factory.create(body), context.req.raw.signal);
-        return { ...preview, messages: messages(preview.messages) };
+        const search = await searches.factory.create(body);
+        const preview = await estimate(store, search, context.req.raw.signal);
+        return { ...preview, messages: messages(preview.messages), warnings: search.warnings };
       },
     }),
     route('get', '/searches', {

@@ -3,14 +3,25 @@ import type { Json } from '../../../worker/job.ts';
 import { Refusal } from '../../errors.ts';
 import { EXTERNAL } from '../../models/external.ts';
 import { probeModel } from '../../models/probe.ts';
-import { resolveSettings, usesModel } from '../../search/strategy/settings.ts';
-import { presets } from '../../search/strategy/presets.ts';
+import { lookUp, resolveSettings, usesModel } from '../../search/strategy/settings.ts';
+import { FEATURED, FROM_PAPERS, presets } from '../../search/strategy/presets.ts';
 import { VERSION } from '../../version.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { ListQuery, pageOf } from '../schemas/common.ts';
 import { ModelSummary, Probe, StrategySummary, WorkerSummary } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
+
+function strategySummary(name: string): StrategySummary {
+  const { description, settings, withoutModel = settings } = lookUp(presets, name, 'strategy');
+  return {
+    name,
+    description,
+    featured: FEATURED.includes(name),
+    needsModel: usesModel(resolveSettings(withoutModel)),
+    settings: resolveSettings(settings) as Record<string, Json>,
+  };
+}
 
 export function serviceRoutes({ store, catalog, external, workers, closing }: Services): Route[] {
   return [
@@ -34,16 +45,7 @@ export function serviceRoutes({ store, catalog, external, workers, closing }: Se
       needs: 'viewer',
       query: ListQuery,
       reply: pageOf(StrategySummary),
-      handle: ({ query }) =>
-        whole(
-          Object.entries(presets).map(([name, { description, settings, withoutModel = settings }]) => ({
-            name,
-            description,
-            needsModel: usesModel(resolveSettings(withoutModel)),
-            settings: resolveSettings(settings) as Record<string, Json>,
-          })),
-          query,
-        ),
+      handle: ({ query }) => whole([...FEATURED, ...FROM_PAPERS].map(strategySummary), query),
     }),
     route('get', '/models', {
       summary: 'List the models that a search can name',

@@ -65,6 +65,7 @@ export const Preview = z
     tokens: z.int().nullable(),
     usd: Dollars,
     basis: z.string().describe('What the estimate assumes'),
+    warnings: z.array(z.string()).describe('What the strategy cannot do on this problem and budget'),
   })
   .meta({ id: 'Preview' });
 export type Preview = z.infer<typeof Preview>;

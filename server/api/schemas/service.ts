@@ -4,7 +4,13 @@ import { strict } from '../../validate.ts';
 import { Message, TextFiles, Time } from './common.ts';
 
 export const StrategySummary = z
-  .object({ name: z.string(), description: z.string(), needsModel: z.boolean(), settings: Params })
+  .object({
+    name: z.string(),
+    description: z.string(),
+    featured: z.boolean().describe('One of the few to offer first; the rest are from the papers'),
+    needsModel: z.boolean(),
+    settings: Params,
+  })
   .meta({ id: 'Strategy' });
 export type StrategySummary = z.infer<typeof StrategySummary>;
 

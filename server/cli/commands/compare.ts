@@ -1,6 +1,6 @@
 import type { Budget } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
-import { followComparison } from '../follow.ts';
+import { followComparison } from '../follow-comparison.ts';
 import { budgetOf, clientCommand, count, names, withBudget, type ClientOptions } from '../options.ts';
 import { bounded, problemAt } from '../problem.ts';
 

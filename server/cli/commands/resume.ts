@@ -1,7 +1,8 @@
 import type { Client } from '../../api/client.ts';
 import type { Budget, Comparison } from '../../api/types.ts';
 import { unlessAbsent, withHistory } from '../connect.ts';
-import { followComparison, followSearch, type FollowOptions } from '../follow.ts';
+import { followComparison } from '../follow-comparison.ts';
+import { followSearch, type FollowOptions } from '../follow.ts';
 import { budgetOf, clientCommand, OUT, withBudget } from '../options.ts';
 
 async function resumeAll(client: Client, comparison: Comparison, budget: Budget): Promise<Comparison> {

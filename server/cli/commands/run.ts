@@ -1,7 +1,7 @@
 import type { Budget, Preview, SearchRequest } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { followSearch, type FollowOptions } from '../follow.ts';
-import { budgetOf, clientCommand, count, jsonObject, names, number, OUT, withBudget } from '../options.ts';
+import { budgetOf, clientCommand, count, jsonObject, names, number, OUT, STRATEGIES, withBudget } from '../options.ts';
 import { dollars, report, say } from '../output.ts';
 import { bounded, problemAt } from '../problem.ts';
 
@@ -25,7 +25,7 @@ function previewLines({ messages, inputTokens, calls, tokens, usd, basis }: Prev
 export const run = withBudget(clientCommand('run'))
   .description('Submit a problem, search, and write the best program to disk')
   .argument('<problem>', 'a folder, an archive, or the name of a problem')
-  .option('--strategy <name>', 'see docs/strategies.md')
+  .option('--strategy <name>', STRATEGIES)
   .option('--settings <json>', "laid over the strategy's settings", jsonObject)
   .option('--models <names>', 'all configured ones by default', names)
   .option('--concurrency <count>', 'model calls in flight', count)
@@ -57,6 +57,6 @@ export const run = withBudget(clientCommand('run'))
       };
       if (!options.dryRun) return followSearch(client, () => client.start(request), options);
       const preview = await client.preview(request);
-      report(options, preview, previewLines(preview));
+      report(options, preview, [...previewLines(preview), ...preview.warnings.map((warning) => `warning: ${warning}`)]);
     }),
   );

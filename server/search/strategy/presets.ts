@@ -1,3 +1,4 @@
+import * as caveats from './caveats.ts';
 import type { Preset } from './settings.ts';
 
 const modelFree: Preset = {
@@ -62,6 +63,7 @@ export const presets: Record<string, Preset> = {
       operators: { edit: {} },
       memory: { advice: {} },
     },
+    caveats: [caveats.noFeatures, caveats.noMigration],
   },
   funsearch: {
     description:
@@ -69,10 +71,16 @@ export const presets: Record<string, Preset> = {
     settings: {
       islands: 10,
       samples: 4,
-      allocation: { kind: 'ring', resetEvery: 200 },
+      allocation: { kind: 'ring', resetEvery: 400 },
       selection: { kind: 'clusters' },
       operators: { succeed: {} },
     },
+    // Two resets, with four steps or more on each island before one. Any sooner, luck would pick the survivors.
+    scaledTo(candidates) {
+      const resetEvery = Math.max(32, Math.ceil((candidates + 1) / 3));
+      return { islands: Math.min(10, Math.floor(resetEvery / 16)), allocation: { resetEvery } };
+    },
+    caveats: [caveats.noReset],
   },
   shinka: {
     description:
@@ -85,6 +93,7 @@ export const presets: Record<string, Preset> = {
       memory: { scratchpad: {} },
       gates: { novelty: {} },
     },
+    caveats: [caveats.noMigration],
   },
   simpletes: {
     description:
@@ -98,6 +107,7 @@ export const presets: Record<string, Preset> = {
       memory: { summaries: {}, failures: {} },
       warmStart: true,
     },
+    caveats: [caveats.noPruning],
   },
   cse: {
     description:
@@ -108,6 +118,7 @@ export const presets: Record<string, Preset> = {
       operators: { plan: { weight: 0 }, remedy: {}, compose: {} },
       memory: { diagnoses: {}, lessons: {} },
     },
+    caveats: [caveats.onlyStarts],
   },
   deepevolve: {
     description: 'Researches, writes a proposal with its sources, edits across files and debugs (DeepEvolve).',
@@ -118,6 +129,7 @@ export const presets: Record<string, Preset> = {
       operators: { research: {} },
       repairs: 5,
     },
+    caveats: [caveats.noSources],
   },
   'guided-evolution': {
     description: 'Changes one block at a time in varied voices, and selects on the Pareto front (Guided Evolution).',
@@ -125,6 +137,7 @@ export const presets: Record<string, Preset> = {
       selection: { kind: 'pareto' },
       operators: { persona: { weight: 6 }, transfer: { weight: 2 }, merge: { weight: 3.5 } },
     },
+    caveats: [caveats.oneBlock],
   },
   'execution-guided': {
     description: 'Ideas first, each then applied to the seed. Shifts from new ideas to refining those that worked.',
@@ -135,6 +148,7 @@ export const presets: Record<string, Preset> = {
       operators: { explore: {}, exploit: { weight: 0 } },
       repairs: 1,
     },
+    caveats: [caveats.onlyExploring],
   },
   reflexion: {
     description:
@@ -158,3 +172,8 @@ export const presets: Record<string, Preset> = {
     },
   },
 };
+
+/** Offered first, in this order. The rest are offered as "from the papers". */
+export const FEATURED = ['default', 'greedy', 'best-of-n', 'model-free'].filter((name) => name in presets);
+
+export const FROM_PAPERS = Object.keys(presets).filter((name) => !FEATURED.includes(name));

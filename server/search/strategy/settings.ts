@@ -3,6 +3,7 @@ import type { Json } from '../../../worker/job.ts';
 import { Refusal } from '../../errors.ts';
 import { strict, suggest, validate } from '../../validate.ts';
 import { allocations } from './allocation/index.ts';
+import type { Caveat } from './caveats.ts';
 import { gates } from './gates/index.ts';
 import { memories } from './memory/index.ts';
 import { operators } from './operators/index.ts';
@@ -40,6 +41,10 @@ export interface Preset {
   settings: z.input<typeof Settings>;
   /** What it runs instead where no model is in use. */
   withoutModel?: z.input<typeof Settings>;
+  /** Laid over its settings, where the budget says about how many candidates there will be. */
+  scaledTo?: (candidates: number) => Document;
+  /** Each that holds is a warning at the start of the search. */
+  caveats?: Caveat[];
 }
 
 /** Looks a name from a user up in one of our tables. */
