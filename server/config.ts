@@ -3,6 +3,8 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { parse } from 'dotenv';
 import { z } from 'zod';
+import { messageOf } from '../worker/text.ts';
+import { Refusal } from './errors.ts';
 import { decodeText } from './problems/decode.ts';
 import { validate } from './validate.ts';
 
@@ -28,6 +30,8 @@ const Variables = z.object({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'give an address such as postgres://user:password@host/database')
     .optional(),
+  PGSSLMODE: z.string().optional(),
+  PGSSLROOTCERT: z.string().optional(),
   RAMIFY_SHARE_DATABASE: z.stringbool().default(true),
   RAMIFY_CONFIG: z.string().optional(),
   RAMIFY_DEMO: z.stringbool().optional(),
@@ -52,6 +56,7 @@ const Config = Variables.refine(({ RAMIFY_THREADS, DATABASE_URL }) => RAMIFY_THR
   host: variables.HOST,
   database: {
     url: variables.DATABASE_URL,
+    tls: { mode: variables.PGSSLMODE, rootCertificate: variables.PGSSLROOTCERT },
     folder: resolve(variables.RAMIFY_DATA),
     mayShare: variables.RAMIFY_SHARE_DATABASE,
   },
@@ -69,11 +74,24 @@ const Config = Variables.refine(({ RAMIFY_THREADS, DATABASE_URL }) => RAMIFY_THR
 }));
 export type Config = z.output<typeof Config>;
 
+/** The text of a file of settings, however it was saved. */
+export function readSettingsText(file: string): string {
+  let text: string | undefined;
+  try {
+    text = decodeText(readFileSync(file));
+  } catch (error) {
+    throw new Refusal(`Cannot read the settings in ${file}: ${messageOf(error)}`);
+  }
+  if (text === undefined)
+    throw new Refusal(`Cannot read the settings in ${file}: it is not text. Save it as plain text.`);
+  return text;
+}
+
 /** Flags over the environment, and that over `.env`. A variable that is empty counts as not set. */
 export function readEnvironment(flags: Environment = {}): Environment {
   // A folder of that name is usually Python's virtual environment.
   const hasFile = statSync('.env', { throwIfNoEntry: false })?.isDirectory() === false;
-  const file = hasFile ? parse(decodeText(readFileSync('.env')) ?? '') : {};
+  const file = hasFile ? parse(readSettingsText('.env')) : {};
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
   const told: Environment = { ...process.env, ...Object.fromEntries(given) };
   const environment = Object.fromEntries(Object.entries({ ...file, ...told }).filter(([, value]) => value));

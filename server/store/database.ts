@@ -4,6 +4,7 @@ import { startEmbedded } from './embedded.ts';
 import { migrate } from './migrations.ts';
 import { Ownership, type Standby } from './ownership.ts';
 import { vetPostgres } from './postgres.ts';
+import { settleTls, type TlsDefaults } from './tls.ts';
 
 export type Db = PostgresJsDatabase;
 
@@ -22,6 +23,7 @@ export interface Database extends Connection {
 export interface Location {
   /** Of PostgreSQL. Without it the embedded database is used. */
   url?: string;
+  tls?: TlsDefaults;
   /** Whether a new installation may move in beside another application's tables. By default it may. */
   mayShare?: boolean;
   folder: string;
@@ -48,10 +50,12 @@ async function openEmbedded(folder: string, say: (message: string) => void): Pro
 
 /** Locks the database and brings its tables up to date. `say` hears of slow steps. */
 export async function openDatabase(
-  { url, folder, mayShare }: Location,
+  { url, tls, folder, mayShare }: Location,
   say: (message: string) => void,
   standby?: Standby,
 ): Promise<Database> {
-  const connection = await (url ? openPostgres(url, mayShare, standby) : openEmbedded(folder, say));
+  const connection = await (url
+    ? openPostgres(await settleTls(url, tls), mayShare, standby)
+    : openEmbedded(folder, say));
   return { ...connection, db: drizzle(connection.sql, { casing: 'snake_case' }) };
 }

@@ -5,6 +5,11 @@ import { describeFault } from './faults.ts';
 
 export type PoolOptions = postgres.Options<Record<string, never>>;
 
+/** The fence and the schema both rest on settings that are sent as a connection starts. */
+const POOLER =
+  'DATABASE_URL leads to a pooler, such as PgBouncer, which does not pass on the settings of a connection. ' +
+  "Ramify needs them to keep two servers from writing at once. Give PostgreSQL's direct address.";
+
 /** Connects when it is first used, and again soon after an outage. It sees only Ramify's own schema. */
 export function openPool(url: string, options: PoolOptions = {}): postgres.Sql {
   // In the address, whose own parameters would override an option.
@@ -21,12 +26,17 @@ export function openPool(url: string, options: PoolOptions = {}): postgres.Sql {
 export async function vetPostgres(url: string, { mayShare = true } = {}): Promise<void> {
   let sql: postgres.Sql | undefined;
   try {
-    sql = openPool(url, { max: 1 });
+    sql = openPool(url, { max: 1, connection: { 'ramify.owner': 'nobody' } });
     await vetServer(sql);
     await vetTables(sql, mayShare);
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    throw new Refusal(`Cannot reach PostgreSQL: ${describeFault(error)}. Check DATABASE_URL, and that it is running.`);
+    const fault = describeFault(error);
+    if (/unsupported startup parameter/i.test(fault)) throw new Refusal(POOLER);
+    const advice = /certificate|TLS|SSL/.test(fault)
+      ? 'Check sslmode in DATABASE_URL. For a private certificate authority, give its file as sslrootcert.'
+      : 'Check DATABASE_URL, and that it is running.';
+    throw new Refusal(`Cannot reach PostgreSQL: ${fault}. ${advice}`);
   } finally {
     await sql?.end({ timeout: 0 });
   }
@@ -35,13 +45,13 @@ export async function vetPostgres(url: string, { mayShare = true } = {}): Promis
 async function vetServer(sql: postgres.Sql): Promise<void> {
   const [facts] = await sql`
     select current_setting('server_version_num')::int / 10000 as version, current_setting('search_path') as path,
-      current_setting('server_encoding') as encoding, pg_is_in_recovery() as replica`;
+      current_setting('server_encoding') as encoding, current_setting('ramify.owner', true) as owner,
+      pg_is_in_recovery() as replica`;
   if (facts?.version < 15) throw new Refusal(`This is PostgreSQL ${facts?.version}. Ramify needs 15 or later.`);
   if (facts?.replica) throw new Refusal('This PostgreSQL is a read-only replica. Point DATABASE_URL at its primary.');
   if (facts?.encoding !== 'UTF8')
     throw new Refusal(`The database's encoding is ${facts?.encoding}. Create one with ENCODING 'UTF8' for Ramify.`);
-  if (facts?.path !== 'ramify')
-    throw new Refusal("A pooler has dropped the connection's search_path. Point DATABASE_URL at PostgreSQL itself.");
+  if (facts?.path !== 'ramify' || facts.owner !== 'nobody') throw new Refusal(POOLER);
 }
 
 async function vetTables(sql: postgres.Sql, mayShare: boolean): Promise<void> {

@@ -19,7 +19,7 @@ function findInitdb(): string | undefined {
 
 const initdb = findInitdb();
 /** PostgreSQL refuses to run as root. */
-const owner = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
+export const owner = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
 /** For `describe.skipIf`. */
 export function lacksPostgres(): boolean {

@@ -14,17 +14,19 @@ export const worker = new Command('worker')
   .option('--json', 'announce itself as JSON')
   .action(async (options: ClientOptions & { threads?: string }) => {
     const config = readConfig(readEnvironment({ ...flagsOf(options), RAMIFY_THREADS: options.threads }));
-    const { url } = config.database;
+    const { url, tls } = config.database;
     if (!url) throw new Refusal("A worker takes its jobs from PostgreSQL. Set DATABASE_URL to the server's database.");
     if (config.threads === 0 || config.runtimes.length === 0)
       throw new Refusal('This worker could score nothing. Set RAMIFY_THREADS above 0, and name some RAMIFY_RUNTIMES.');
-    const [{ startMachine }, { Worker }] = await Promise.all([
+    const [{ startMachine }, { Worker }, { settleTls }] = await Promise.all([
       import('../../scoring.ts'),
       import('../../fleet/worker.ts'),
+      import('../../store/tls.ts'),
     ]);
+    const address = await settleTls(url, tls);
     const machine = await startMachine(config);
     const { runtimes, capacity: threads } = machine;
-    const member = new Worker(url, machine, createLog(config.logLevel));
+    const member = new Worker(address, machine, createLog(config.logLevel));
     const announce = (): void =>
       report(options, { id: member.id, runtimes, threads }, [
         `The worker ${member.id} takes jobs. Runtimes: ${runtimes.join(', ')}. Threads: ${threads}.`,
