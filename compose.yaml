@@ -33,9 +33,22 @@ services:
       <<: *database
       RAMIFY_THREADS: '0'
       RAMIFY_TOKEN: ${RAMIFY_TOKEN:?Set it in .env to a long random secret}
-      RAMIFY_MODEL: ${RAMIFY_MODEL:-}
-      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
-      OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
+      # These are the container's own, whatever .env says.
+      HOST: 0.0.0.0
+      PORT: '4300'
+      RAMIFY_DATA: /data
+      RAMIFY_CONFIG: /etc/ramify.yaml
+    # For RAMIFY_MODEL, a proxy, and whichever keys ramify.yaml names.
+    env_file: [{ path: .env, required: false }]
+    volumes:
+      # It may be empty. Docker would put a folder in the place of a missing file.
+      - {
+          type: bind,
+          source: ./ramify.yaml,
+          target: /etc/ramify.yaml,
+          read_only: true,
+          bind: { create_host_path: false },
+        }
     ports: ['127.0.0.1:4300:4300']
     networks: [inside, default]
     healthcheck:

@@ -1,12 +1,11 @@
 # Copy this file to ramify.yaml and keep what you need. docs/models.md describes every setting.
-# Prices are dollars for a million tokens. These are examples, so look up your provider's.
+# Ramify knows the prices and context sizes of most hosted models. Prices are dollars for a million tokens.
 
 models:
   - name: main
     provider: openai # The key is read from OPENAI_API_KEY.
-    model: gpt-5-mini
-    prices: { input: 0.25, cachedInput: 0.025, output: 2 }
-    maxOutputTokens: 16000
+    model: gpt-6-luna
+    promptCache: breakpoint
     parameters: { reasoning_effort: low }
 
   # A local model, which gets a third as many calls at first.
@@ -29,7 +28,6 @@ models:
 # embeddings:
 #   provider: openai
 #   model: text-embedding-3-small
-#   prices: { input: 0.02 }
 
 # A SearXNG server, for strategies that look things up.
 # research:

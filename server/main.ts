@@ -1,5 +1,6 @@
 /** The one place where the parts are wired together. */
 import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { createApp } from './api/app.ts';
@@ -10,7 +11,7 @@ import { Refusal } from './errors.ts';
 import { Fleet, membersOf } from './fleet/fleet.ts';
 import { Queue } from './fleet/queue.ts';
 import { listen } from './listen.ts';
-import { openCatalog } from './models/catalog.ts';
+import { Catalog } from './models/catalog.ts';
 import { readModelConfig } from './models/config.ts';
 import { externalScorer } from './problems/external.ts';
 import { ProblemRegistry } from './problems/registry.ts';
@@ -54,7 +55,8 @@ export async function startService(environment: Environment, log: Logger, patien
   }
 
   try {
-    const catalog = keep(openCatalog(readModelConfig({ file: config.modelsFile, env: environment })));
+    const models = readModelConfig({ file: config.modelsFile, env: environment });
+    const catalog = keep(new Catalog(models, join(config.database.folder, 'models.json'), environment));
     const listener = keep(await listen(config));
     const machine = keep(await startMachine(config));
     const onWait = (reason: string): void => {

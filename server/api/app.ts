@@ -15,6 +15,7 @@ import { comparisonRoutes } from './routes/comparisons.ts';
 import { eventRoutes } from './routes/events.ts';
 import { externalRoutes } from './routes/external.ts';
 import { historyRoutes } from './routes/history.ts';
+import { modelRoutes } from './routes/models.ts';
 import { problemRoutes } from './routes/problems.ts';
 import { searchRoutes } from './routes/searches.ts';
 import { serviceRoutes } from './routes/service.ts';
@@ -33,6 +34,7 @@ const ROUTES = [
   eventRoutes,
   comparisonRoutes,
   externalRoutes,
+  modelRoutes,
   serviceRoutes,
   backupRoutes,
   sessionRoutes,

@@ -78,6 +78,18 @@ export function locateModel(entry: Location, env: Environment, where: string): A
   return addressOf(url, { apiKeyEnv, headers: entry.headers }, env, where);
 }
 
+/** Where a model that was added in the app is. Nothing of the environment goes there. */
+export function locateSaved({ provider = 'openai', baseUrl = providers[provider].baseUrl }: Location): Address {
+  return addressOf(parseBaseUrl(baseUrl, 'baseUrl'), {}, {}, 'baseUrl');
+}
+
+/** The same address with a key from the app, in the header that held the old one. */
+export function withKey(address: Address, key: string): Address {
+  const header = ['api-key', 'x-api-key'].find((name) => name in address.headers);
+  const headers = { ...address.headers, ...(header ? { [header]: key } : { authorization: `Bearer ${key}` }) };
+  return { ...address, headers, keySource: 'the saved key', secrets: [...address.secrets, key] };
+}
+
 export function locateService(entry: Access & { url: string }, env: Environment, where: string): Address {
   return addressOf(parseUrl(expand(entry.url, env, where), `${where}: url`), entry, env, where);
 }

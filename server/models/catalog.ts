@@ -1,45 +1,150 @@
-import { Agent } from 'undici';
-import type { Address } from './address.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { Refusal } from '../errors.ts';
+import { type Address, type Environment, withKey } from './address.ts';
 import { Backoff } from './backoff.ts';
 import { ModelClient } from './client.ts';
-import type { ModelConfig } from './config.ts';
+import { type ModelConfig, type ModelSettings, settleSaved } from './config.ts';
 import { openEmbedder } from './embedder.ts';
 import { Endpoint } from './endpoint.ts';
-import type { Embedder, Model } from './model.ts';
-import { Redactor } from './redact.ts';
+import { LiveModel } from './live.ts';
+import type { Embedder } from './model.ts';
+import { type Network, openNetwork } from './network.ts';
+import { providerAt } from './providers.ts';
 import { openResearch, type Research } from './research.ts';
+import { readSaved, type Saved, type SavedModel, writeSaved } from './saved.ts';
 
-/** Everything outside that the operator lets a search call. */
-export interface Catalog {
-  models: Model[];
-  embedder: Embedder | undefined;
-  research: Research | undefined;
-  notes: string[];
-  /** Drops every connection, also those in use. */
-  close(): Promise<void>;
+export interface Entry {
+  model: LiveModel;
+  /** Holds the key. */
+  settings: ModelSettings;
+  /** It was added in the app, and not in the environment or ramify.yaml. */
+  isSaved: boolean;
+  hasSavedKey: boolean;
 }
 
-export function openCatalog({ models, embeddings, research, notes }: ModelConfig): Catalog {
-  // By default a server may be silent for only 300 s, and models think for longer. Each call has its own watchdog.
-  const patient = { headersTimeout: 0, bodyTimeout: 0 };
-  const network = {
-    dispatcher: new Agent(patient),
-    singleUse: new Agent({ ...patient, pipelining: 0 }),
-    redactor: new Redactor([...models, embeddings, research].flatMap((settings) => settings?.address.secrets ?? [])),
-  };
-  const backoffs = new Map<string, Backoff>();
-  const endpointAt = (address: Address): Endpoint => {
-    const backoff = backoffs.get(address.url) ?? new Backoff();
-    backoffs.set(address.url, backoff);
-    return new Endpoint(address, network, backoff);
-  };
-  return {
-    models: models.map((settings) => new ModelClient(settings, endpointAt(settings.address))),
-    embedder: embeddings && openEmbedder(embeddings, endpointAt(embeddings.address)),
-    research: research && openResearch(research, network),
-    notes,
-    async close() {
-      await Promise.all([network.dispatcher.destroy(), network.singleUse.destroy()]);
-    },
-  };
+const nameOf = ({ name, model }: SavedModel): string => name ?? model;
+
+/** Everything outside that the operator lets a search call. */
+export class Catalog {
+  readonly embedder: Embedder | undefined;
+  readonly research: Research | undefined;
+  readonly notes: string[];
+  readonly #configured: ModelSettings[];
+  readonly #file: string;
+  readonly #network: Network;
+  readonly #backoffs = new Map<string, Backoff>();
+  readonly #live = new Map<string, LiveModel>();
+  #saved: Saved;
+  #entries: Entry[] = [];
+
+  /** `file` keeps what is set in the app. */
+  constructor({ models, embeddings, research, notes }: ModelConfig, file: string, env: Environment) {
+    this.#configured = models;
+    this.#file = file;
+    this.#saved = readSaved(file);
+    this.#network = openNetwork(env);
+    this.#network.redactor.add(research?.address.secrets ?? []);
+    this.embedder = embeddings && openEmbedder(embeddings, this.#endpointAt(embeddings.address));
+    this.research = research && openResearch(research, this.#network);
+    this.#refresh();
+    this.notes = this.#entries.length > 0 ? [] : notes;
+  }
+
+  get entries(): readonly Entry[] {
+    return this.#entries;
+  }
+
+  get models(): LiveModel[] {
+    return this.#entries.map(({ model }) => model);
+  }
+
+  /** Whatever model has this name, now or later. While there is none, a call to it pauses its search. */
+  model(name: string): LiveModel {
+    const model = this.#live.get(name) ?? new LiveModel(name);
+    this.#live.set(name, model);
+    return model;
+  }
+
+  entry(name: string): Entry {
+    const entry = this.#entries.find(({ model }) => model.name === name);
+    if (!entry) throw new Refusal(`There is no model "${name}".`, 404);
+    return entry;
+  }
+
+  /** Adds a model, or replaces one that was added so. That one's key is kept only if the address is the same. */
+  save(model: SavedModel, given?: string): Entry {
+    const { name, address } = settleSaved(model);
+    if (this.#isConfigured(name)) {
+      throw new Refusal(
+        `RAMIFY_MODEL or ramify.yaml already sets "${name}". Change its key, or use another name.`,
+        409,
+      );
+    }
+    const apiKey = given ?? this.#savedKey(name, address);
+    if (!apiKey && providerAt(address.url)?.keyVariable) throw new Refusal(`apiKey: ${address.url} needs a key.`);
+    const { models, keys } = this.#without(name);
+    this.#store({ models: [...models, model], keys: apiKey ? [...keys, { name, url: address.url, apiKey }] : keys });
+    return this.entry(name);
+  }
+
+  /** For any model. The key takes the place of one from the environment or ramify.yaml. */
+  saveKey(name: string, apiKey: string): Entry {
+    const { url } = this.entry(name).settings.address;
+    this.#store({ ...this.#saved, keys: [...this.#without(name).keys, { name, url, apiKey }] });
+    return this.entry(name);
+  }
+
+  /** Deletes what was set in the app under this name. */
+  forget(name: string): void {
+    const { isSaved, hasSavedKey } = this.entry(name);
+    if (!isSaved && !hasSavedKey)
+      throw new Refusal(`RAMIFY_MODEL or ramify.yaml sets "${name}". Remove it there.`, 409);
+    this.#store(this.#without(name));
+  }
+
+  /** Drops every connection, also those in use. */
+  async close(): Promise<void> {
+    await Promise.all([this.#network.dispatcher.destroy(), this.#network.singleUse.destroy()]);
+  }
+
+  #isConfigured(name: string): boolean {
+    return this.#configured.some((settings) => settings.name === name);
+  }
+
+  #savedKey(name: string, { url }: Address): string | undefined {
+    return this.#saved.keys.find((key) => key.name === name && key.url === url)?.apiKey;
+  }
+
+  #without(name: string): Saved {
+    const { models, keys } = this.#saved;
+    return { models: models.filter((model) => nameOf(model) !== name), keys: keys.filter((key) => key.name !== name) };
+  }
+
+  #store(saved: Saved): void {
+    writeSaved(this.#file, saved);
+    this.#saved = saved;
+    this.#refresh();
+  }
+
+  /** A model that has not changed keeps its client, and with it its slots and what it has learnt of its server. */
+  #refresh(): void {
+    const before = this.#entries;
+    const added = this.#saved.models.filter((model) => !this.#isConfigured(nameOf(model))).map(settleSaved);
+    this.#entries = [...this.#configured, ...added].map((plain) => {
+      const key = this.#savedKey(plain.name, plain.address);
+      const settings = key ? { ...plain, address: withKey(plain.address, key) } : plain;
+      const model = this.model(plain.name);
+      if (!before.some((entry) => isDeepStrictEqual(entry.settings, settings)))
+        model.use(new ModelClient(settings, this.#endpointAt(settings.address)));
+      return { model, settings, isSaved: added.includes(plain), hasSavedKey: key !== undefined };
+    });
+    for (const { model } of before) if (!this.models.includes(model)) model.use(undefined);
+  }
+
+  #endpointAt(address: Address): Endpoint {
+    const backoff = this.#backoffs.get(address.url) ?? new Backoff();
+    this.#backoffs.set(address.url, backoff);
+    this.#network.redactor.add(address.secrets);
+    return new Endpoint(address, this.#network, backoff);
+  }
 }

@@ -9,7 +9,9 @@ import { type Dialect, Draft, type Wording } from './dialect.ts';
 import type { Endpoint } from './endpoint.ts';
 import { diagnose, diagnoseComplaint, type Diagnosis, faultOf, meansCutOff } from './faults.ts';
 import { flawOf } from './flaws.ts';
+import { pricesOf } from './listing.ts';
 import type { Completion, Fault, Model, Reply, Request, Usage } from './model.ts';
+import { Prefixes } from './prefixes.ts';
 import { providerAt } from './providers.ts';
 import { receive, REPLY_LIMIT } from './receive.ts';
 import { responses } from './responses.ts';
@@ -49,8 +51,9 @@ export class ModelClient implements Model {
   readonly #endpoint: Endpoint;
   readonly #dialect: Dialect;
   readonly #slots: Slots;
+  readonly #prefixes = new Prefixes();
   /** Changes when the server turns down a field that was our choice and not the operator's. */
-  readonly #wording: Omit<Wording, 'cap' | 'temperature'>;
+  readonly #wording: Omit<Wording, 'cap' | 'temperature' | 'stableParts'>;
   /** The highest cap that the server has not refused. Few say beforehand how long a reply may be. */
   #highestCap = Infinity;
   #refusesTemperature = false;
@@ -70,7 +73,7 @@ export class ModelClient implements Model {
   }
 
   price(inputTokens: number, outputTokens: number): number | null {
-    return highestCostOf(this.#settings.prices, inputTokens, outputTokens);
+    return highestCostOf(pricesOf(this.#settings, inputTokens), inputTokens, outputTokens);
   }
 
   async acquire(signal: AbortSignal, search?: string): Promise<() => void> {
@@ -89,18 +92,19 @@ export class ModelClient implements Model {
   async complete(request: Request): Promise<Completion> {
     if (request.withdraw.aborted || request.abort.aborted) {
       const message = 'The call was withdrawn before it was sent.';
-      return { fault: { kind: 'withdrawn', message }, usage: noUsage(this.#settings.prices) };
+      return { fault: { kind: 'withdrawn', message }, usage: noUsage(pricesOf(this.#settings)) };
     }
     const asked = request.maxOutputTokens && Math.min(request.maxOutputTokens, this.#highestCap);
     const cap = Math.min(asked ?? Infinity, this.maxOutputTokens ?? Infinity);
     const temperature = this.#settings.varyTemperature && !this.#refusesTemperature ? request.temperature : undefined;
-    const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined, temperature };
+    const stableParts = this.#settings.promptCache ? this.#prefixes.shared(request.messages) : 0;
+    const wording = { ...this.#wording, cap: cap < Infinity ? cap : undefined, temperature, stableParts };
     const draft = new Draft();
     const sentAt = performance.now();
     let diagnosis = await this.#exchange(this.#bodyOf(request, wording), request.abort, draft);
     if (diagnosis && meansCutOff(diagnosis)) [diagnosis, draft.finish] = [undefined, 'length'];
     const isFree = diagnosis?.isFree && draft.size === 0 && !draft.usage;
-    const usage = isFree ? noUsage(this.#settings.prices) : this.#usageOf(request, draft, cap);
+    const usage = isFree ? noUsage(pricesOf(this.#settings)) : this.#usageOf(request, draft, cap);
     if (diagnosis) return { ...this.#react(diagnosis, wording, sentAt), usage };
 
     this.#endpoint.backoff.succeed();
@@ -196,7 +200,7 @@ export class ModelClient implements Model {
       estimateInput: () => estimatePromptTokens(messages),
       estimateOutput: () => (filledCap ? cap : Math.min(cap, estimateTokens(draft.output))),
     };
-    return usageOf(evidence, this.#settings.prices);
+    return usageOf(evidence, pricesOf(this.#settings, draft.usage?.input || evidence.estimateInput()));
   }
 
   #replyOf(draft: Draft, cap: number): Reply {

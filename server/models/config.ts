@@ -1,10 +1,21 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { LineCounter, parseDocument } from 'yaml';
 import { messageOf } from '../../worker/text.ts';
+import { readSettingsText } from '../config.ts';
 import { Refusal } from '../errors.ts';
 import { validate } from '../validate.ts';
-import { type Address, type Environment, expand, locateModel, locateService, variable } from './address.ts';
+import {
+  type Address,
+  type Environment,
+  expand,
+  locateModel,
+  locateSaved,
+  locateService,
+  variable,
+} from './address.ts';
+import { listedContextOf } from './listing.ts';
 import { providerAt, providers } from './providers.ts';
+import type { SavedModel } from './saved.ts';
 import {
   type EmbeddingsEntry,
   type Location,
@@ -14,8 +25,10 @@ import {
   settingsFile,
 } from './settings.ts';
 
-export type ModelSettings = Omit<ModelEntry, keyof Location> & { name: string; address: Address };
-export type EmbeddingsSettings = Omit<EmbeddingsEntry, keyof Location> & { address: Address };
+type Located<Entry> = Omit<Entry, keyof Location> & { model: string; address: Address; listedAs: string | undefined };
+
+export type ModelSettings = Located<ModelEntry> & { name: string };
+export type EmbeddingsSettings = Located<EmbeddingsEntry>;
 export interface ResearchSettings {
   address: Address;
   timeoutSeconds: number;
@@ -55,51 +68,53 @@ export function readModelConfig(options: { file?: string; env: Environment }): M
       : undefined,
     notes:
       unused && models.length === 0
-        ? [`${unused} is set, but no model is named, so none is used. Set RAMIFY_MODEL to the id of a model.`]
+        ? [
+            `${unused} is set, but no model is named, so none is used. Set RAMIFY_MODEL to the id of a model, or add one on the Models page.`,
+          ]
         : [],
   };
+}
+
+export function settleSaved(saved: SavedModel): ModelSettings {
+  return settle(validate(modelEntry, saved, 'request'), {}, 'name', locateSaved(saved));
 }
 
 function locate<Entry extends Location & { model: string }>(
   entry: Entry,
   env: Environment,
   where: string,
-): Omit<Entry, keyof Location> & { model: string; address: Address } {
+  address = locateModel(entry, env, where),
+): Located<Entry> {
   const { provider, baseUrl, apiKey, apiKeyEnv, headers, ...rest } = entry;
-  return { ...rest, model: expand(entry.model, env, where), address: locateModel(entry, env, where) };
+  const listedAs = provider && providers[provider].listedAs;
+  return { ...rest, model: expand(entry.model, env, where), address, listedAs };
 }
 
-function settle(entry: ModelEntry, env: Environment, where: string): ModelSettings {
-  const located = locate(entry, env, where);
+function settle(entry: ModelEntry, env: Environment, where: string, address?: Address): ModelSettings {
+  const located = locate(entry, env, where, address);
   const name = entry.name ?? located.model;
   if (name === 'external') {
     throw new Refusal(`${where}: the name "external" is kept for replies that are posted over HTTP. Choose another.`);
   }
   const provider = entry.provider ? providers[entry.provider] : providerAt(located.address.url);
-  return { ...located, name, capField: entry.capField ?? provider?.capField };
+  const contextTokens = entry.contextTokens ?? listedContextOf(located);
+  return { ...located, name, contextTokens, capField: entry.capField ?? provider?.capField };
 }
 
 function readSettings(file: string): SettingsFile {
   const lineCounter = new LineCounter();
   // The parser's pretty errors quote the line, which may hold a key.
-  const document = parseDocument(readText(file), { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = parseDocument(readSettingsText(file), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+  });
   const [error] = document.errors;
   if (error) throw new Refusal(`${file}, line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
   try {
     return validate(settingsFile, document.toJS() ?? {}, file);
   } catch (error) {
     throw error instanceof Refusal ? error : new Refusal(`${file}: ${messageOf(error)}`);
-  }
-}
-
-function readText(file: string): string {
-  try {
-    const bytes = readFileSync(file);
-    // YAML starts with a byte order mark or an ASCII character, so two bytes tell the encoding.
-    const encoding =
-      bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0xfe || bytes[0] === 0 ? 'utf-16be' : 'utf-8';
-    return new TextDecoder(encoding).decode(bytes);
-  } catch (error) {
-    throw new Refusal(`Cannot read the model settings in ${file}: ${messageOf(error)}`);
   }
 }

@@ -34,6 +34,8 @@ export interface Wording {
   stream: boolean;
   asksForUsage: boolean;
   promptCache: ModelEntry['promptCache'];
+  /** How many parts, counted over all messages, an earlier prompt also began with. */
+  stableParts: number;
 }
 
 /** What differs between Chat Completions and Responses. */
@@ -52,10 +54,19 @@ function cacheMark({ promptCache }: Wording): object | undefined {
   return promptCache === 'cache_control' ? { cache_control: { type: 'ephemeral' } } : undefined;
 }
 
-export function wordMessages(messages: Message[], wording: Wording, partType: string): object[] {
+/** Marks the end of the first message, which every call of a search shares, and the end of the stable parts. */
+export function wordMessages(messages: Message[], wording: Wording, type: string): object[] {
   const mark = cacheMark(wording);
-  return messages.map((message, index) => ({
-    role: message.role,
-    content: mark && index === 0 ? [{ type: partType, text: textOf(message), ...mark }] : textOf(message),
+  if (!mark) return messages.map((message) => ({ role: message.role, content: textOf(message) }));
+  const ends = [messages[0]?.parts.length, wording.stableParts];
+  let count = 0;
+  // A block for each part, since a cache is hit only where blocks end as they did before.
+  return messages.map(({ role, parts }) => ({
+    role,
+    content: parts.map((part, index) => ({
+      type,
+      text: index === 0 ? part : `\n\n${part}`,
+      ...(ends.includes(++count) && mark),
+    })),
   }));
 }

@@ -5,6 +5,7 @@ import type { EmbeddingsSettings } from './config.ts';
 import { type Endpoint, readBody } from './endpoint.ts';
 import { diagnose, diagnoseComplaint, type Diagnosis, faultOf, Unreadable } from './faults.ts';
 import { maybe, parseJson } from './lenient.ts';
+import { pricesOf } from './listing.ts';
 import type { Embedder } from './model.ts';
 import { estimateTokens } from './tokens.ts';
 import { costOf, noUsage, type ReportedUsage, reportedUsage, usageOf } from './usage.ts';
@@ -22,7 +23,7 @@ function fit(text: string, contextTokens: number): string {
 export function openEmbedder(settings: EmbeddingsSettings, endpoint: Endpoint): Embedder {
   const { model, parameters, contextTokens, timeoutSeconds } = settings;
   const { address, backoff, network } = endpoint;
-  const prices = settings.prices && { ...settings.prices, output: 0 };
+  const prices = pricesOf({ ...settings, prices: settings.prices && { ...settings.prices, output: 0 } });
 
   async function exchange(input: string, abort: AbortSignal): Promise<z.output<typeof embeddings> | Diagnosis> {
     await backoff.wait(abort).catch(() => undefined);

@@ -1,20 +1,12 @@
 import { OpenAI } from 'openai';
-import { type Dispatcher, fetch } from 'undici';
+import { fetch } from 'undici';
 import type { Address } from './address.ts';
 import type { Backoff } from './backoff.ts';
-import type { Redactor } from './redact.ts';
+import type { Network } from './network.ts';
 
 /** Of a body that has to be held whole. */
 export const BODY_LIMIT = 16 * 2 ** 20;
 const ERROR_BODY_LIMIT = 2 ** 16;
-
-/** What all endpoints of a catalog share. */
-export interface Network {
-  dispatcher: Dispatcher;
-  /** Opens a new connection for each request. */
-  singleUse: Dispatcher;
-  redactor: Redactor;
-}
 
 interface Body {
   body: AsyncIterable<Uint8Array> | null;

@@ -36,6 +36,6 @@ export function externalModel(queue: PromptQueue, problem: string): Model {
 
 /** Stands where a stored search names a model that the settings no longer have, and pauses it with that reason. */
 export function missingModel(name: string): Model {
-  const message = `The model "${name}" is no longer configured. Configure it again, restart Ramify, and resume.`;
+  const message = `The model "${name}" is no longer configured. Add it again on the Models page, and resume.`;
   return unmetered(name, () => Promise.resolve({ fault: { kind: 'blocked', message }, usage: FREE }));
 }

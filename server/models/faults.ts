@@ -88,12 +88,18 @@ function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' |
   const { keySource } = address;
   if (status === 401 || BAD_KEY.test(said)) {
     return keySource
-      ? blocked('refused the key', `Check ${keySource}, then restart Ramify.`)
-      : blocked('wants a key', 'Set OPENAI_API_KEY beside OPENAI_BASE_URL, or apiKeyEnv in ramify.yaml.');
+      ? blocked('refused the key', `Check ${keySource}. A key that is set on the Models page takes effect at once.`)
+      : blocked(
+          'wants a key',
+          'Set one on the Models page, as OPENAI_API_KEY beside OPENAI_BASE_URL, or with apiKeyEnv in ramify.yaml.',
+        );
   }
   if (RESPONSES_ONLY.test(said)) return blocked('needs the Responses API', 'Set "api: responses" in ramify.yaml.');
   if (UNKNOWN_MODEL.test(said)) {
-    return blocked('is unknown there', 'Check its id in RAMIFY_MODEL or ramify.yaml, and that the server offers it.');
+    return blocked(
+      'is unknown there',
+      'Check its id on the Models page, in RAMIFY_MODEL or in ramify.yaml, and that the server offers it.',
+    );
   }
   if (status === 403) return blocked('denied access', `Check that ${keySource ?? 'this machine'} may use this model.`);
   if (status === 404 || status === 405) {
@@ -156,7 +162,13 @@ function diagnoseConnection(error: unknown): Diagnosis {
     const advice = 'Check http:// against https://. For a private certificate authority, set NODE_EXTRA_CA_CERTS.';
     return { kind: 'blocked', cause: 'has no connection that can be trusted', advice, quote, isFree: true };
   }
-  const neverConnected = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EADDRNOTAVAIL|EMFILE/.test(quote);
+  if (/Proxy (response \(4|Authentication)/.test(quote)) {
+    const advice = 'Check the address and login in HTTPS_PROXY, or list the host in NO_PROXY.';
+    return { kind: 'blocked', cause: 'was refused by the proxy', advice, quote, isFree: true };
+  }
+  const neverConnected = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EADDRNOTAVAIL|EMFILE|Proxy response/.test(
+    quote,
+  );
   if (error instanceof APIConnectionTimeoutError || (error instanceof APIConnectionError && neverConnected)) {
     const advice = 'Check the base URL, and that the server is running.';
     return { kind: 'transient', cause: 'cannot be reached', advice, quote, isFree: true };

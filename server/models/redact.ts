@@ -8,16 +8,22 @@ const PLACEHOLDER = /^([a-z_]{1,15}|.{1,5})$/i;
 
 /** Makes what a server sent safe to show and store. */
 export class Redactor {
-  readonly #secrets: string[];
-  readonly #distinctive: string[];
+  #secrets: string[] = [];
+  #distinctive: string[] = [];
 
   constructor(secrets: string[]) {
+    this.add(secrets);
+  }
+
+  add(secrets: string[]): void {
     const spellings = secrets.flatMap((secret) => {
       const escaped = JSON.stringify(secret).slice(1, -1);
       return [secret, encodeURIComponent(clean(secret)), escaped, escaped.replaceAll('/', '\\/')];
     });
     // Longest first, since one secret may hold another.
-    this.#secrets = [...new Set(spellings)].filter(({ length }) => length > 2).sort((a, b) => b.length - a.length);
+    this.#secrets = [...new Set([...this.#secrets, ...spellings])]
+      .filter(({ length }) => length > 2)
+      .sort((a, b) => b.length - a.length);
     this.#distinctive = this.#secrets.filter((secret) => !PLACEHOLDER.test(secret));
   }
 

@@ -2,9 +2,10 @@ import { fetch } from 'undici';
 import { z } from 'zod';
 import { clean, clip } from '../../worker/text.ts';
 import type { ResearchSettings } from './config.ts';
-import { type Network, readBody } from './endpoint.ts';
+import { readBody } from './endpoint.ts';
 import { rootCauseOf } from './faults.ts';
 import { maybeText, parseJson } from './lenient.ts';
+import type { Network } from './network.ts';
 import { Watchdog } from './watchdog.ts';
 
 /** Looks a query up. Rejects with a message that is safe to show. */

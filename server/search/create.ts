@@ -3,7 +3,7 @@ import { randomBytes, randomInt } from 'node:crypto';
 import type { Json, Program } from '../../worker/job.ts';
 import { Refusal } from '../errors.ts';
 import type { Catalog } from '../models/catalog.ts';
-import { EXTERNAL, externalModel, missingModel, type PromptQueue } from '../models/external.ts';
+import { EXTERNAL, externalModel, type PromptQueue } from '../models/external.ts';
 import type { Model } from '../models/model.ts';
 import type { Problem } from '../problems/problem.ts';
 import { readProgram } from '../problems/program.ts';
@@ -93,7 +93,7 @@ export function newRow(request: SearchRequest, problem: Problem, offered: Model[
   const settings = settingsFor(strategy, problem, offered.length > 0, request);
   if (offered.length === 0 && usesModel(settings)) {
     throw new Refusal(
-      `The strategy "${strategy}" needs a model, and there is none. Set RAMIFY_MODEL and OPENAI_API_KEY or write ramify.yaml; ` +
+      `The strategy "${strategy}" needs a model, and there is none. Add one on the Models page, with RAMIFY_MODEL or in ramify.yaml; ` +
         'answer the prompts yourself with the model "external"; or use the strategy "model-free".',
     );
   }
@@ -177,7 +177,7 @@ export class SearchFactory {
 
   #model(name: string, problem: string): Model {
     if (name === EXTERNAL) return externalModel(this.prompts, problem);
-    return this.catalog.models.find((model) => model.name === name) ?? missingModel(name);
+    return this.catalog.model(name);
   }
 
   async #seed({ candidate, name, ...input }: SeedInput, problem: Problem): Promise<Program> {

@@ -1,6 +1,6 @@
 import { strToU8, zipSync } from 'fflate';
 import { rm } from 'node:fs/promises';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { chromiumPath, launchBrowser, visit } from '../support/browser.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { lacks } from '../support/outside.ts';
@@ -332,6 +332,36 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     expectComplaints(/Content Security Policy|sandboxed/);
     expect(relay.paths).not.toContain('/stolen');
     await service.client.stop(id);
+  });
+
+  it('adds a model, fixes its key, and removes it', async () => {
+    const provider = await startModelServer(({ headers }) =>
+      headers.authorization === 'Bearer sk-right-123' ? 'ready' : { status: 401, body: { error: 'Bad key' } },
+    );
+    onTestFinished(() => provider.close());
+    const card = region('org/coder');
+    await page.goto('/models');
+    await button('Add a model').click();
+    await page.getByLabel('Provider').selectOption('vllm');
+    await page.getByLabel('Base URL').fill(provider.url);
+    await page.getByLabel('API key').fill('sk-wrong-123');
+    await page.getByRole('textbox', { name: 'Model', exact: true }).fill('org/coder');
+    await page.getByText('Name, prices and context size').click();
+    await page.getByLabel('Input price').fill('0.5');
+    await page.getByLabel('Output price').fill('2');
+    await isAccessible();
+    await confirm('Save and try');
+    await see('refused the key', card);
+    await see('$0.5 in and $2 out', card);
+
+    await button('Change key', card).click();
+    await page.getByLabel('API key').fill('sk-right-123');
+    await confirm('Save and try');
+    await see('It answered "ready"', card);
+    await isAccessible();
+    await button('Remove model', card).click();
+    await confirm('Remove');
+    await card.waitFor({ state: 'detached' });
   });
 
   it('shows a stranger the leaderboards only, signs them in, and lists the workers', async () => {

@@ -91,23 +91,28 @@ test.each([
 });
 
 test.each([
-  ['key', { prompt_cache_key: 'search-1', messages: [{ content: 'Improve programs.\n\nBe brief.' }, {}] }],
+  ['key', { prompt_cache_key: 'search-1' }, undefined],
   [
     'breakpoint',
-    {
-      prompt_cache_key: 'search-1',
-      prompt_cache_options: { mode: 'explicit' },
-      messages: [{ content: [{ prompt_cache_breakpoint: { mode: 'explicit' } }] }, { content: 'Here is one.' }],
-    },
+    { prompt_cache_key: 'search-1', prompt_cache_options: { mode: 'explicit' } },
+    'prompt_cache_breakpoint',
   ],
-  [
-    'cache_control',
-    { messages: [{ content: [{ cache_control: { type: 'ephemeral' } }] }, { content: 'Here is one.' }] },
-  ],
-])('promptCache: %s marks the stable start', async (promptCache, body) => {
+  ['cache_control', {}, 'cache_control'],
+])('promptCache: %s marks the start that has recurred', async (promptCache, body, mark) => {
   const { model, server } = await modelOn(() => 'Hello', { promptCache });
-  await ask(model);
+  const system = { role: 'system' as const, parts: ['Rules'] };
+  for (const parts of [
+    ['Ideas', 'Parent', 'Edit it'],
+    ['Ideas', 'Parent', 'Rewrite it'],
+    ['Lessons', 'Parent', 'Edit it'],
+  ])
+    await ask(model, { messages: [system, { role: 'user', parts }] });
   expect(server.requests[0]!.body).toMatchObject(body);
+  const blocks = server.requests.map(({ body }) => body.messages.flatMap(({ content }) => content));
+  if (!mark) return expect(blocks[1]).toEqual(['Rules', 'Ideas\n\nParent\n\nRewrite it']);
+  expect(blocks[1].map(({ text }) => text).join('')).toBe('RulesIdeas\n\nParent\n\nRewrite it');
+  const marked = blocks.map((all) => all.filter((block) => mark in block).map(({ text }) => text.trim()));
+  expect(marked).toEqual([['Rules'], ['Rules', 'Parent'], ['Rules']]);
 });
 
 test("nothing in the process's environment reaches an endpoint that has no key", async () => {

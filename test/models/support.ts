@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { openCatalog } from '../../server/models/catalog.ts';
+import { Catalog } from '../../server/models/catalog.ts';
 import { readModelConfig } from '../../server/models/config.ts';
 import type { Completion, Model, Request } from '../../server/models/model.ts';
 import { type Script, type Scripted, startModelServer } from '../support/model-server.ts';
@@ -24,8 +24,8 @@ export function configOf(content: string | Buffer | object, env: Record<string, 
   }
 }
 
-export function catalogOf(settings: object) {
-  const catalog = openCatalog(configOf(settings, { TEST_KEY: KEY }));
+export function catalogOf(settings: object, env = {}) {
+  const catalog = new Catalog(configOf(settings, { TEST_KEY: KEY }), join(import.meta.dirname, 'absent.json'), env);
   onTestFinished(() => catalog.close());
   return catalog;
 }

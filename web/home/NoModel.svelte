@@ -9,7 +9,7 @@
 
 {#if models.value?.every((model) => !model.default)}
   <Notice>
-    <strong>No model is in use.</strong> Searches change programs by their syntax alone, at no cost. To add one, set
-    <code>OPENAI_API_KEY</code> and <code>RAMIFY_MODEL</code>, then restart.
+    <strong>No model is in use.</strong> Searches change programs by their syntax alone, at no cost.
+    <a href="/models">Add a model</a>
   </Notice>
 {/if}

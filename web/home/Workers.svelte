@@ -1,10 +1,10 @@
 <script lang="ts">
   import { getAll } from '../lib/api.ts';
   import { every } from '../lib/clock.ts';
-  import { count, NOTHING } from '../lib/format.ts';
+  import { count } from '../lib/format.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import { connection } from '../lib/stream.svelte.ts';
-  import type { ModelSummary, WorkerSummary } from '../lib/types.ts';
+  import type { WorkerSummary } from '../lib/types.ts';
   import Empty from '../ui/Empty.svelte';
   import Heading from '../ui/Heading.svelte';
   import Loaded from '../ui/Loaded.svelte';
@@ -12,11 +12,11 @@
   import Panel from '../ui/Panel.svelte';
   import Table from '../ui/Table.svelte';
   import When from '../ui/When.svelte';
-  import NoModel from './NoModel.svelte';
 
-  const polled = { load: getAll, watch: () => connection.visible && every(3) };
-  const workers = new Resource<WorkerSummary[]>(() => '/workers', polled);
-  const models = new Resource<ModelSummary[]>(() => '/models', polled);
+  const workers = new Resource<WorkerSummary[]>(() => '/workers', {
+    load: getAll,
+    watch: () => connection.visible && every(3),
+  });
 </script>
 
 <div class="stack">
@@ -50,25 +50,4 @@
       {/snippet}
     </Loaded>
   </Panel>
-  <Panel title="Models" note="The operator names them in the environment or in ramify.yaml" flush>
-    <Loaded resource={models} what="the models">
-      {#snippet children(all)}
-        <Table
-          label="Models"
-          columns={['Model', 'Used', 'Dollar budgets', 'Prompts waiting']}
-          numbers={['Prompts waiting']}
-        >
-          {#each all as model (model.name)}
-            <tr>
-              <th scope="row"><strong>{model.name}</strong></th>
-              <td>{model.default ? 'by default' : 'when a search names it'}</td>
-              <td>{model.priced ? 'yes' : 'no: it has no price'}</td>
-              <td class="number">{model.waiting || NOTHING}</td>
-            </tr>
-          {/each}
-        </Table>
-      {/snippet}
-    </Loaded>
-  </Panel>
-  <NoModel />
 </div>

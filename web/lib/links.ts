@@ -10,6 +10,10 @@ export function searchPath(id: string, rest = ''): string {
   return `/searches/${encodeURIComponent(id)}${rest}`;
 }
 
+export function modelPath(name: string, rest = ''): string {
+  return `/models/${encodeURIComponent(name)}${rest}`;
+}
+
 /** A candidate's id is the id of its search, a dash, and its number. */
 export function numberOf(candidate: string): number {
   return Number(candidate.slice(candidate.lastIndexOf('-') + 1));

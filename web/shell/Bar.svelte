@@ -12,6 +12,7 @@
     { name: 'Problems', href: '/', covers: /^\/($|problems|new)/ },
     { name: 'Searches', href: '/searches', covers: /^\/searches/ },
     { name: 'Compare', href: '/compare', covers: /^\/compare/ },
+    { name: 'Models', href: '/models', covers: /^\/models/ },
     { name: 'Workers', href: '/workers', covers: /^\/workers/ },
   ];
 </script>
@@ -117,8 +118,13 @@
       font-size: 0;
     }
 
+    nav {
+      flex-wrap: wrap;
+    }
+
     nav a {
-      padding-inline: 7px;
+      padding: 2px 7px;
+      line-height: 20px;
     }
   }
 </style>

@@ -6,6 +6,7 @@
   import Workers from '../home/Workers.svelte';
   import { route } from '../lib/route.svelte.ts';
   import { visitor } from '../lib/session.svelte.ts';
+  import Models from '../models/Models.svelte';
   import Problem from '../problem/Problem.svelte';
   import Search from '../search/Search.svelte';
   import Heading from '../ui/Heading.svelte';
@@ -29,6 +30,8 @@
     <Compare />
   {:else if section === 'new'}
     <Create />
+  {:else if section === 'models'}
+    <Models />
   {:else if section === 'workers'}
     <Workers />
   {:else}

@@ -1,15 +1,13 @@
 import { z } from 'zod';
 import type { Json } from '../../../worker/job.ts';
 import { Refusal } from '../../errors.ts';
-import { EXTERNAL } from '../../models/external.ts';
-import { probeModel } from '../../models/probe.ts';
 import { lookUp, resolveSettings, usesModel } from '../../search/strategy/settings.ts';
 import { FEATURED, FROM_PAPERS, presets } from '../../search/strategy/presets.ts';
 import { VERSION } from '../../version.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { ListQuery, pageOf } from '../schemas/common.ts';
-import { ModelSummary, Probe, StrategySummary, WorkerSummary } from '../schemas/service.ts';
+import { StrategySummary, WorkerSummary } from '../schemas/service.ts';
 import type { Services } from '../services.ts';
 
 function strategySummary(name: string): StrategySummary {
@@ -23,7 +21,7 @@ function strategySummary(name: string): StrategySummary {
   };
 }
 
-export function serviceRoutes({ store, catalog, external, workers, closing }: Services): Route[] {
+export function serviceRoutes({ store, workers, closing }: Services): Route[] {
   return [
     route('get', '/health', {
       summary: 'Answers 200 while the service can take work',
@@ -46,34 +44,6 @@ export function serviceRoutes({ store, catalog, external, workers, closing }: Se
       query: ListQuery,
       reply: pageOf(StrategySummary),
       handle: ({ query }) => whole([...FEATURED, ...FROM_PAPERS].map(strategySummary), query),
-    }),
-    route('get', '/models', {
-      summary: 'List the models that a search can name',
-      needs: 'viewer',
-      query: ListQuery,
-      reply: pageOf(ModelSummary),
-      handle: ({ query }) =>
-        whole(
-          [
-            ...catalog.models.map((model) => ({
-              name: model.name,
-              default: true,
-              priced: model.price(1, 1) !== null,
-              waiting: 0,
-            })),
-            { name: EXTERNAL, default: false, priced: true, waiting: external.prompts.waiting },
-          ],
-          query,
-        ),
-    }),
-    route('post', '/probes', {
-      summary: 'Try each configured model with one tiny call',
-      needs: 'admin',
-      reply: pageOf(Probe),
-      async handle() {
-        const probes = await Promise.all(catalog.models.map((model) => probeModel(model)));
-        return whole(probes.map(({ name, ok, detail, milliseconds }) => ({ name, ok, detail, milliseconds })));
-      },
     }),
     route('get', '/workers', {
       summary: 'List the machines that score programs',

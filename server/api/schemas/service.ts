@@ -14,21 +14,6 @@ export const StrategySummary = z
   .meta({ id: 'Strategy' });
 export type StrategySummary = z.infer<typeof StrategySummary>;
 
-export const ModelSummary = z
-  .object({
-    name: z.string(),
-    default: z.boolean().describe('Used by a search that names no models'),
-    priced: z.boolean().describe('Can run under a dollar budget'),
-    waiting: z.int().describe('Prompts that wait for an answer from outside'),
-  })
-  .meta({ id: 'Model' });
-export type ModelSummary = z.infer<typeof ModelSummary>;
-
-export const Probe = z
-  .object({ name: z.string(), ok: z.boolean(), detail: z.string(), milliseconds: z.number() })
-  .meta({ id: 'Probe' });
-export type Probe = z.infer<typeof Probe>;
-
 export const LeaseRequest = strict({
   search: z.string().optional().describe('Take work only from this search'),
   problem: z.string().optional().describe('Take work only from this problem'),

@@ -10,7 +10,9 @@ export const models = clientCommand('models')
     withServer(options, async (client) => {
       const { items } = await client.json<Page<Probe>>('POST', '/probes');
       if (items.length === 0)
-        throw new Refusal('No model is configured. Set RAMIFY_MODEL and OPENAI_API_KEY, or write ramify.yaml.');
+        throw new Refusal(
+          "No model is configured. Add one on the app's Models page, set RAMIFY_MODEL and OPENAI_API_KEY, or write ramify.yaml.",
+        );
       report(
         options,
         { items },

@@ -29,7 +29,7 @@ async function attend(service: Service, interrupt: AbortSignal): Promise<void> {
   await searches.resumeAll((search, error) => log.error({ err: error, search }, 'A search could not be resumed'));
   console.log(`Ramify is running at ${url}`);
   const models = catalog.models.map(({ name }) => name).join(', ');
-  console.log(models ? `Models: ${models}` : 'No model is in use. Set RAMIFY_MODEL and OPENAI_API_KEY to add one.');
+  console.log(models ? `Models: ${models}` : `No model is in use. Add one at ${url}/models`);
   if (config.demo) await startExample(service);
   problems
     .scoreSeeds(closing)
