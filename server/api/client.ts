@@ -141,6 +141,14 @@ export class Client extends Http<Response> {
     return this.json('POST', '/comparisons', keyed(request, idempotencyKey));
   }
 
+  previewComparison(request: Api.ComparisonRequest): Promise<Api.ComparisonPreview> {
+    return this.json('POST', '/comparison-previews', { body: request });
+  }
+
+  resumeComparison(id: string, budget?: Api.Budget): Promise<Api.Comparison> {
+    return this.json('POST', at`/comparisons/${id}/resume`, { body: { budget } });
+  }
+
   comparison(id: string): Promise<Api.Comparison> {
     return this.json('GET', at`/comparisons/${id}`);
   }

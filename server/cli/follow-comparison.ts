@@ -1,28 +1,42 @@
+/** Watching a comparison to its end or to Ctrl-C, and reporting it either way. */
 import { mean } from '../../worker/statistics.ts';
 import type { Client } from '../api/client.ts';
-import type { Comparison } from '../api/types.ts';
-import { pauseIf, sayModels, setExitCode } from './follow.ts';
+import type { Comparison, Scores } from '../api/types.ts';
+import { pauseIf, sayModels, sayWarnings, setExitCode } from './follow.ts';
 import { interruption } from './interrupt.ts';
 import { commandLine, type ClientOptions } from './options.ts';
 import { betterText, dollars, report, say, scoreText, table, type Line } from './output.ts';
 import { comparisonProgress, watch } from './progress.ts';
 
-function comparisonLines({ groups, searches, direction }: Comparison): Line[] {
-  const rows = groups.map(({ name, final, overControl, searches: ids }) => {
-    const used = searches.filter(({ id }) => ids.includes(id)).map(({ usage }) => usage);
-    const meanOf = (limit: 'evaluations' | 'tokens' | 'usd'): number => mean(used.map((usage) => usage[limit] ?? 0));
-    return [
-      name,
-      scoreText(final?.mean, final?.interval),
-      overControl ? scoreText(overControl.mean, overControl.interval) : '',
-      meanOf('evaluations').toFixed(0),
-      meanOf('tokens').toFixed(0),
-      dollars(used.some(({ usd }) => usd === null) ? null : meanOf('usd')),
-    ];
-  });
+/** Both ends, since an interval reaches further on the side of its skew. */
+function meanText(estimate: Scores['final'], digits: number): string {
+  if (!estimate?.interval) return estimate ? scoreText(estimate.mean) : '';
+  const [centre, low, high] = [estimate.mean, ...estimate.interval].map((value) => Number(value.toPrecision(digits)));
+  return `${centre} (${low} to ${high})`;
+}
+
+function comparisonLines({ groups, searches, direction, rankedBy, ended }: Comparison): Line[] {
+  const isHeldOut = rankedBy === 'test';
+  const rows = groups
+    .toSorted((a, b) => a.rank - b.rank)
+    .map((group) => {
+      const used = searches.filter(({ id }) => group.searches.includes(id)).map(({ usage }) => usage);
+      const meanOf = (limit: 'calls' | 'evaluations' | 'tokens' | 'usd'): number =>
+        mean(used.map((usage) => usage[limit] ?? 0));
+      const { final, overControl } = group.heldOut ?? group;
+      return [
+        group.name,
+        meanText(final, 6),
+        meanText(overControl, 3),
+        ...(isHeldOut ? [meanText(group.final, 6)] : []),
+        ...(['calls', 'evaluations', 'tokens'] as const).map((limit) => meanOf(limit).toFixed(0)),
+        dollars(used.some(({ usd }) => usd === null) ? null : meanOf('usd')),
+      ];
+    });
+  const scores = isHeldOut ? ['held out', 'gain over best-of-n', 'train'] : ['best', 'gain over best-of-n'];
   return [
-    ...table([['strategy', 'best', 'gain over best-of-n', 'evaluations', 'tokens', 'cost'], ...rows]),
-    `Means over the seeds, with 95% intervals; ${betterText(direction)}.`,
+    ...table([['strategy', ...scores, 'calls', 'evaluations', 'tokens', 'cost'], ...rows]),
+    `Means over the seeds${ended ? '' : ' so far'}, with 95% intervals; ${betterText(direction)}.`,
     ...searches.flatMap(({ id, strategy, reason, fault }) => (fault ? `warning: ${id} (${strategy}): ${reason}` : [])),
   ];
 }
@@ -33,18 +47,21 @@ export async function followComparison(
   options: ClientOptions,
 ): Promise<void> {
   const interrupt = interruption();
-  const { id, searches } = await start();
+  const { id, searches, sameBudget } = await start();
   const resume = commandLine(`resume ${id}`, options);
+  const said = new Set();
+  const warn = (): Promise<unknown> => Promise.all(searches.map((search) => sayWarnings(client, search.id, said)));
   sayModels(searches);
-  say(`Comparison ${id} has ${searches.length} searches, each with the whole budget.`);
-  say(`Watch it at ${client.url}/compare?searches=${searches.map((search) => search.id).join(',')}`);
+  say(`Comparison ${id} has ${searches.length} searches${sameBudget ? ', each with the whole budget' : ''}.`);
+  say(`Watch it at ${client.url}/compare?comparison=${id}`);
+  await warn();
   await watch(() => client.comparison(id), comparisonProgress, { interrupt, resume });
   await pauseIf(interrupt, client, searches);
+  await warn();
   const comparison = await client.comparison(id);
   setExitCode(comparison.searches, interrupt);
   report(options, comparison, [
     ...comparisonLines(comparison),
-    comparison.searches.some(({ status }) => status === 'paused') &&
-      `Some searches are paused, so the budgets are not yet equal. Carry on with: ${resume}`,
+    comparison.verdict?.text ?? `No verdict yet, as some searches are paused. Carry on with: ${resume}`,
   ]);
 }

@@ -1,5 +1,5 @@
 /** Results go to standard output, and everything else to standard error, so that `--json` can be piped. */
-import type { Checked, Direction } from '../api/types.ts';
+import type { Checked, ComparisonPreview, Direction, Preview } from '../api/types.ts';
 import { printable, printableJson } from '../terminal.ts';
 
 /** A line of a report, or nothing. */
@@ -29,6 +29,15 @@ export function betterText(direction: Direction): string {
 
 export function dollars(usd: number | null): string {
   return usd === null ? 'price unknown' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+}
+
+export function estimateLines({ calls, tokens, usd, basis, warnings }: Preview | ComparisonPreview): Line[] {
+  return [
+    calls === null && 'The budget sets no bound on calls.',
+    calls !== null && calls > 0 && `Estimate: ${calls} calls, ${tokens} tokens, ${dollars(usd)}.`,
+    basis,
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ];
 }
 
 /** Rows as lines, with their columns aligned. */

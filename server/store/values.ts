@@ -21,6 +21,8 @@ export interface Cost {
 /** What a search has used of its budget. Dollars are null once a model without a price has been used. */
 export interface Spent {
   candidates: number;
+  /** Not in candidates of release 0.1.0. */
+  calls?: number;
   evaluations: number;
   tokens: number;
   usd: number | null;

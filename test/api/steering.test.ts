@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startModelServer } from '../support/model-server.ts';
-import { until, usingModel } from '../support/service.ts';
+import { usingModel } from '../support/service.ts';
 import {
   answer,
   bestReaches,
@@ -81,39 +81,5 @@ describe('steering', () => {
     const { id } = await api.client.fork(`${done.id}-2`, { budget: { candidates: 1 } });
     expect(await api.ended(id)).toMatchObject({ status: 'failed', best: null, fault: true });
     expectRefusal(await api.get(`/searches/${id}/best`), 404, /no program with a score/);
-  });
-});
-
-describe('a comparison', () => {
-  const body = { problem: 'guess', strategies: ['model-free', 'default'], seeds: 2, budget: { candidates: 3 } };
-
-  test('adds the control, and pairs its seeds', async () => {
-    const start = () => api.post('/comparisons', body, { 'idempotency-key': 'c' });
-    const [{ status, body: started }, retried] = await Promise.all([start(), start()]);
-    expect([status, retried.body.id]).toEqual([201, started.id]);
-    await until(async () => !(await api.client.comparison(started.id)).running);
-    const { groups, searches } = (await api.get(`/comparisons/${started.id}`)).body;
-    expect(searches.map(({ strategy, seed, usage }) => `${strategy} ${seed} ${usage.candidates}`)).toEqual([
-      'model-free 1 3',
-      'model-free 2 3',
-      'default 1 3',
-      'default 2 3',
-      'best-of-n 1 3',
-      'best-of-n 2 3',
-    ]);
-    const [a, b, , , c, d] = searches.map(({ best }) => best.score);
-    const [free, , control] = groups;
-    expect(free.overControl.mean).toBeCloseTo((a - c + b - d) / 2);
-    expect(control).toMatchObject({ final: { mean: (c + d) / 2 }, overControl: null });
-    // Student's t for two values.
-    expect(control.final.interval[1] - control.final.mean).toBeCloseTo((12.706 * Math.abs(c - d)) / 2, 1);
-    expect([control.curves.tokens[0].mean, control.curves.tokens.at(-1).mean]).toEqual([1, control.final.mean]);
-    expect(free.curves.tokens).toEqual([]);
-  });
-
-  test('starts nothing if one strategy is unknown', async () => {
-    const before = (await api.all('/searches')).length;
-    expectRefusal(await api.post('/comparisons', { ...body, strategies: ['default', 'nope'] }), 422, /"nope"/);
-    expect(await api.all('/searches')).toHaveLength(before);
   });
 });

@@ -297,14 +297,30 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await button('Compare strategies').click();
     await dialog().getByLabel('Searches of each').fill('2');
     await dialog().getByLabel('Candidates').fill('4');
-    await confirm('Start 4 searches');
+    await button('Add a variant with other settings').click();
+    await dialog().getByLabel('Settings to lay over').fill('{ "repairs": 7 }');
+    await see('Expect about 24 calls');
+    await isAccessible();
+    await confirm('Start 6 searches');
+    await see(/No (clear )?winner/);
     await see('Bands are 95% intervals');
-    await seeRow(/^strategy (default best-of-n|best-of-n default)/, region('Settings that differ'));
+    await seeRow(/^repairs \d 7 0/, region('Settings that differ'));
     await isAccessible();
     await link('Choose other searches').click();
     await button('By search').click();
     await region('Searches').getByRole('checkbox', { checked: true }).first().click();
-    await until(async () => (await region('Final scores').getByRole('rowheader').count()) === 3);
+    await until(async () => (await region('Final scores').getByRole('rowheader').count()) === 5);
+  });
+
+  it('pauses, resumes and stops a whole comparison, which has no final scores meanwhile', async () => {
+    const request = { problem: 'guess', strategies: ['default'], seeds: 1, models: ['external'], budget: { calls: 9 } };
+    await page.goto(`/compare?comparison=${(await service.client.compare(request)).id}`);
+    await button('Pause all').click();
+    await see('Scores so far');
+    await button('Resume all').click();
+    await button('Stop all').click();
+    await confirm('Stop');
+    await see('No verdict: 2 of the 2 searches');
   });
 
   it('keeps hostile text and pictures inert, on a phone in the dark', async () => {

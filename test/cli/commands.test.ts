@@ -76,9 +76,19 @@ test('score takes a file as Windows saves it, and fails without a score', async 
   expect(await ramify('score guess bad.ts')).toMatchObject({ code: 1, out: 'invalid: \uFFFD[2J\n' });
 });
 
-test('compare tabulates each strategy against the control', async () => {
-  const { code, out } = await user().ramify('compare guess --seeds 2 --candidates 2');
-  expect([code, out]).toEqual([0, expect.stringMatching(/^strategy .*\ndefault .*±.*±.*\nbest-of-n .*±/)]);
+describe('compare', () => {
+  test('tabulates each strategy and variant against the control, and ends with a verdict', async () => {
+    const { code, out } = await user().ramify('compare guess --seeds 2 --candidates 2 --variant default={"repairs":3}');
+    expect([code, out]).toEqual([0, expect.stringMatching(/^strategy +held out .*\nNo (clear )?winner: [^\n]*\n$/s)]);
+    for (const row of [/^default +\d.* to .* to /m, /^default {"repairs":3} +\d/m, /^best-of-n +\d/m])
+      expect(out).toMatch(row);
+  });
+
+  test('with --dry-run prints an estimate and the warnings', async () => {
+    const expected = /start 6 searches.*Estimate: 42 calls.*warning: .*nothing to research/s;
+    const line = 'compare guess --strategies deepevolve --calls 7 --dry-run';
+    expect(await user().ramify(line)).toMatchObject(printing(0, expected));
+  });
 });
 
 test('a token is created, listed and revoked', async () => {

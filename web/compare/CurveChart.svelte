@@ -17,7 +17,7 @@
 
   const axes = $derived([
     'candidates',
-    ...(['evaluations', 'seconds', 'tokens', 'usd'] as const).filter((axis) =>
+    ...(['calls', 'evaluations', 'seconds', 'tokens', 'usd'] as const).filter((axis) =>
       lines.some(({ curves }) => curves[axis].some(({ at }) => at > 0)),
     ),
   ] as const);
@@ -50,7 +50,7 @@
   }
 </script>
 
-<Panel title="Best so far" note={banded ? 'Bands are 95% intervals over the seeds' : ''}>
+<Panel title="Best so far" note="Train scores{banded ? '. Bands are 95% intervals over the seeds' : ''}">
   {#snippet tools()}
     <AxisChoice {axes} {axis} />
   {/snippet}
@@ -58,7 +58,7 @@
     <Empty title="No score yet">The curves grow as the searches run.</Empty>
   {:else}
     <Plot
-      label="Curves of the best score so far. The table of final scores holds where each ends."
+      label="Curves of the best train score so far. The table of scores holds where each ends."
       height={340}
       measure={axis}
       xSpan={[0, Math.max(...points.map(({ at }) => at)) || 1]}

@@ -1,16 +1,14 @@
 <script lang="ts">
-  import Key from '../charts/Key.svelte';
-  import { NOTHING, signed } from '../lib/format.ts';
-  import { searchPath } from '../lib/links.ts';
-  import { margin, scoreFormat } from '../lib/scores.ts';
+  import { NOTHING } from '../lib/format.ts';
+  import { scoreFormat } from '../lib/scores.ts';
   import { differences } from '../lib/settings.ts';
   import { colourAt, theme } from '../lib/theme.svelte.ts';
   import type { Curves, Search } from '../lib/types.ts';
   import Empty from '../ui/Empty.svelte';
   import Panel from '../ui/Panel.svelte';
-  import Score from '../ui/Score.svelte';
   import Table from '../ui/Table.svelte';
   import CurveChart from './CurveChart.svelte';
+  import Ranking from './Ranking.svelte';
 
   const { curves, searches }: { curves: Curves; searches: Search[] } = $props();
   /** So that no line is told from another by its colour alone. */
@@ -31,44 +29,12 @@
     }),
   );
   const format = $derived(scoreFormat(groups.map(({ final }) => final?.mean)));
-  const controlled = $derived(groups.some(({ overControl }) => overControl));
   const differing = $derived(differences(groups.map(({ members }) => members)));
-
-  function verdictOf(interval: [number, number] | null): string {
-    if (!interval) return 'too few seeds to tell';
-    return interval[0] > 0 ? 'better' : interval[1] < 0 ? 'worse' : 'could be chance';
-  }
 </script>
 
 <CurveChart lines={groups} direction={curves.direction} {format} />
 
-<Panel title="Final scores" note="Means, with 95% intervals" flush>
-  <Table
-    label="Final score of each"
-    columns={['Line', 'Searches', 'Best score', ...(controlled ? ['Gain over best-of-n'] : [])]}
-  >
-    {#each groups as { name, colour, dash, lone, final, overControl, searches }, index (index)}
-      <tr>
-        <th scope="row">
-          <Key colours={[colour]} {dash}>
-            {#if lone}<a href={searchPath(lone.id)}>{name}</a>{:else}{name}{/if}
-          </Key>
-        </th>
-        <td>{searches.length}</td>
-        <td><strong><Score value={final?.mean} interval={final?.interval} {format} /></strong></td>
-        {#if controlled}
-          <td>
-            {#if overControl}
-              {signed(overControl.mean)}
-              <span class="muted">{overControl.interval && margin(overControl.interval)}</span>
-              <span class="tag">{verdictOf(overControl.interval)}</span>
-            {:else}{NOTHING}{/if}
-          </td>
-        {/if}
-      </tr>
-    {/each}
-  </Table>
-</Panel>
+<Ranking lines={groups} ended={curves.ended} />
 
 {#if groups.length > 1}
   <Panel title="Settings that differ" flush>

@@ -4,21 +4,21 @@
   import { compact, dollars, listed, plural } from '../lib/format.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import { sleep } from '../lib/stream.svelte.ts';
-  import type { Preview, SearchRequest } from '../lib/types.ts';
+  import type { ComparisonPreview, ComparisonRequest, Preview, SearchRequest } from '../lib/types.ts';
   import Notice from '../ui/Notice.svelte';
 
-  const { request }: { request: SearchRequest } = $props();
+  const { request }: { request: SearchRequest | ComparisonRequest } = $props();
 
-  const preview = new Resource<Preview>(() => JSON.stringify(request), {
+  const preview = new Resource<Preview | ComparisonPreview>(() => JSON.stringify(request), {
     async load(body, signal) {
       // Wait for a pause in the typing.
       await sleep(300);
       signal.throwIfAborted();
-      return post('/previews', JSON.parse(body));
+      return post('strategies' in request ? '/comparison-previews' : '/previews', JSON.parse(body));
     },
   });
 
-  function amountsOf({ calls, tokens, usd }: Preview): string[] {
+  function amountsOf({ calls, tokens, usd }: Preview | ComparisonPreview): string[] {
     return [
       ...(calls === null ? [] : [plural(calls, 'call')]),
       ...(tokens === null ? [] : [`${compact(tokens)} tokens`]),
@@ -35,11 +35,13 @@
   {:else}
     {const amounts = $derived(amountsOf(preview.value))}
     <p class="small">
-      {#if amounts.length > 0}<strong>Expect about {listed(amounts)}.</strong>{/if}
+      {#if amounts.length > 0}<strong>
+          Expect about {listed(amounts)}{'searches' in preview.value ? ' in all' : ''}.
+        </strong>{/if}
       <span class="muted">{preview.value.basis}</span>
     </p>
     {#each preview.value.warnings as warning (warning)}<Notice tone="warn">{warning}</Notice>{/each}
-    {#if preview.value.messages.length > 0}
+    {#if 'messages' in preview.value && preview.value.messages.length > 0}
       <details>
         <summary>The first prompt ({plural(preview.value.inputTokens, 'token')})</summary>
         <Messages messages={preview.value.messages} />

@@ -9,8 +9,10 @@
   import Loading from '../ui/Loading.svelte';
   import Notice from '../ui/Notice.svelte';
   import BudgetFields from './BudgetFields.svelte';
+  import Estimate from './Estimate.svelte';
   import ModelFields from './ModelFields.svelte';
-  import { firstBudget, idempotency, Offer } from './options.svelte.ts';
+  import { firstBudget, idempotency, Offer, parseSettings } from './options.svelte.ts';
+  import VariantFields from './VariantFields.svelte';
 
   const { problem, onclose }: { problem: ProblemDetail; onclose: () => void } = $props();
   const offer = new Offer();
@@ -18,20 +20,34 @@
   const CONTROL = 'best-of-n';
 
   let budget: Budget = $derived(offer.ready ? untrack(() => firstBudget(problem, offer)) : {});
-  let ticked = $state(['default']);
+  const ticked = $state<Record<string, boolean>>({ default: true });
+  let variants = $state<{ strategy: string; typed: string }[]>([]);
   let seeds = $state(3);
 
-  const strategies = $derived(
+  const plain = $derived(
     (offer.strategies.value ?? [])
-      .filter((strategy) => ticked.includes(strategy.name) && !offer.lacksModelFor(strategy))
+      .filter((strategy) => ticked[strategy.name] && !offer.lacksModelFor(strategy))
       .map(({ name }) => name),
   );
-  const addsControl = $derived(offer.chosen.length > 0 && !strategies.includes(CONTROL));
+  const varied = $derived(variants.map(({ strategy, typed }) => ({ strategy, settings: parseSettings(typed).value })));
+  const strategies = $derived([...plain, ...varied]);
+  const usesModel = $derived(
+    offer.chosen.length > 0 &&
+      [...plain, ...varied.map(({ strategy }) => strategy)].some((name) => name !== 'model-free'),
+  );
+  const addsControl = $derived(usesModel && !plain.includes(CONTROL));
   const searches = $derived((strategies.length + Number(addsControl)) * seeds);
+  const ready = $derived(strategies.length > 0 && varied.every(({ settings }) => settings) && hasHardLimit(budget));
+  const request: ComparisonRequest = $derived({
+    problem: problem.name,
+    version: problem.version,
+    strategies,
+    seeds,
+    budget,
+    models: offer.chosen,
+  });
 
   async function start(): Promise<void> {
-    const { name, version } = problem;
-    const request: ComparisonRequest = { problem: name, version, strategies, seeds, budget, models: offer.chosen };
     const { id } = await post<Comparison>('/comparisons', request, keyFor(request));
     route.go(withQuery('/compare', { comparison: id }));
   }
@@ -40,7 +56,7 @@
 <Dialog
   title="Compare strategies on {problem.name}"
   verb="Start {plural(searches, 'search', 'searches')}"
-  ready={strategies.length > 0 && hasHardLimit(budget)}
+  {ready}
   onsubmit={start}
   {onclose}
 >
@@ -50,24 +66,28 @@
     <Loading height={360} />
   {:else}
     <ModelFields {offer} />
-    <fieldset>
-      <legend>Strategies</legend>
-      <div class="fields strategies">
-        {#each offer.strategies.value ?? [] as strategy (strategy.name)}
-          {const unfit = $derived(offer.lacksModelFor(strategy))}
-          <label class={['check', { muted: unfit }]} title={unfit ? 'Needs a model' : strategy.description}>
-            <input type="checkbox" value={strategy.name} disabled={unfit} bind:group={ticked} />
-            {strategy.name}
-          </label>
-        {/each}
-      </div>
-      {#if addsControl}<p class="muted small">{CONTROL} joins them, as the control.</p>{/if}
-    </fieldset>
+    {#each offer.groups as group (group.label)}
+      <fieldset>
+        <legend>{group.label}</legend>
+        <div class="fields strategies">
+          {#each group.strategies as strategy (strategy.name)}
+            {const unfit = $derived(offer.lacksModelFor(strategy))}
+            <label class={['check', { muted: unfit }]} title={unfit ? 'Needs a model' : strategy.description}>
+              <input type="checkbox" disabled={unfit} bind:checked={ticked[strategy.name]} />
+              {strategy.name}
+            </label>
+          {/each}
+        </div>
+      </fieldset>
+    {/each}
+    <VariantFields {offer} bind:variants />
+    {#if addsControl}<p class="muted small">{CONTROL} joins them, as the control.</p>{/if}
     <div class="fields">
       <label class="field">Searches of each <input type="number" min="1" max="50" required bind:value={seeds} /></label>
     </div>
     <BudgetFields bind:budget subject="Each of the {searches} searches ends" />
     {#if budget.usd}<p class="small"><strong>In all, at most {dollars(budget.usd * searches)}.</strong></p>{/if}
+    {#if ready && usesModel}<Estimate {request} />{/if}
   {/if}
 </Dialog>
 

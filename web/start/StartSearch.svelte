@@ -11,7 +11,8 @@
   import BudgetFields from './BudgetFields.svelte';
   import Estimate from './Estimate.svelte';
   import ModelFields from './ModelFields.svelte';
-  import { firstBudget, idempotency, Offer } from './options.svelte.ts';
+  import { firstBudget, idempotency, Offer, parseSettings } from './options.svelte.ts';
+  import StrategyOptions from './StrategyOptions.svelte';
 
   interface Props {
     problem: ProblemDetail;
@@ -35,13 +36,7 @@
 
   const picked = $derived(offer.strategies.value?.find(({ name }) => name === strategy));
   const unfit = $derived(picked !== undefined && offer.lacksModelFor(picked));
-  const settings = $derived.by(() => {
-    try {
-      return { value: overrides.trim() ? JSON.parse(overrides) : undefined };
-    } catch (error) {
-      return { error: String(error) };
-    }
-  });
+  const settings = $derived(parseSettings(overrides));
   const ready = $derived(offer.ready && hasHardLimit(budget) && !unfit && !settings.error);
   const choices = $derived({
     strategy,
@@ -77,11 +72,7 @@
       <label class="field">
         <strong>Strategy</strong>
         <select bind:value={strategy}>
-          {#each offer.groups as { label, strategies } (label)}
-            <optgroup {label}>
-              {#each strategies as { name } (name)}<option>{name}</option>{/each}
-            </optgroup>
-          {/each}
+          <StrategyOptions {offer} />
         </select>
       </label>
       <p class="muted small">{picked?.description}</p>

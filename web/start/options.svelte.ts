@@ -1,6 +1,6 @@
 import { getAll } from '../lib/api.ts';
 import { Resource } from '../lib/resource.svelte.ts';
-import type { Budget, ModelSummary, ProblemDetail, StrategySummary } from '../lib/types.ts';
+import type { Budget, ModelSummary, ProblemDetail, SearchRequest, StrategySummary } from '../lib/types.ts';
 
 /** What the service offers a new search, and which models the user has ticked. */
 export class Offer {
@@ -14,7 +14,7 @@ export class Offer {
   );
   readonly groups = $derived(
     [true, false].map((featured) => ({
-      label: featured ? 'Start here' : 'From the papers',
+      label: featured ? 'Main strategies' : 'From the papers',
       strategies: (this.strategies.value ?? []).filter((strategy) => strategy.featured === featured),
     })),
   );
@@ -37,6 +37,15 @@ export class Offer {
 /** Modest where candidates cost money, and roomy where they are free. */
 export function firstBudget(problem: ProblemDetail, offer: Offer): Budget {
   return { candidates: problem.manifest.search.candidates ?? (offer.chosen.length > 0 ? 100 : 2000) };
+}
+
+/** Settings as they are typed, which may be nothing. */
+export function parseSettings(typed: string): { value?: SearchRequest['settings']; error?: string } {
+  try {
+    return { value: typed.trim() ? JSON.parse(typed) : undefined };
+  } catch (error) {
+    return { error: String(error) };
+  }
 }
 
 /** Makes a repeat of the same request harmless, should the first answer get lost. */

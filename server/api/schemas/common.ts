@@ -38,7 +38,14 @@ export const Message = z
 export type Message = z.infer<typeof Message>;
 
 export const Spent = z
-  .object({ candidates: z.int(), evaluations: z.int(), tokens: z.int(), usd: Dollars, seconds: z.number() })
+  .object({
+    candidates: z.int(),
+    calls: z.int().optional().describe('Not in candidates of release 0.1.0'),
+    evaluations: z.int(),
+    tokens: z.int(),
+    usd: Dollars,
+    seconds: z.number(),
+  })
   .describe('What the search had used by then')
   .meta({ id: 'Spent' });
 export type Spent = z.infer<typeof Spent>;

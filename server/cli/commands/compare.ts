@@ -1,26 +1,63 @@
-import type { Budget } from '../../api/types.ts';
+import { InvalidArgumentError } from 'commander';
+import type { Budget, Variant } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { followComparison } from '../follow-comparison.ts';
-import { budgetOf, clientCommand, count, names, withBudget, type ClientOptions } from '../options.ts';
+import {
+  budgetOf,
+  clientCommand,
+  count,
+  jsonObject,
+  names,
+  STRATEGIES,
+  withBudget,
+  type ClientOptions,
+} from '../options.ts';
+import { estimateLines, report } from '../output.ts';
 import { bounded, problemAt } from '../problem.ts';
 
-type Options = ClientOptions &
-  Budget & { strategies: string[]; seeds?: number; models?: string[]; concurrency?: number };
+interface Options extends ClientOptions, Budget {
+  strategies: string[];
+  variant?: Variant[];
+  seeds?: number;
+  models?: string[];
+  concurrency?: number;
+  dryRun?: boolean;
+}
+
+function variants(text: string, earlier: Variant[] = []): Variant[] {
+  const [, strategy, settings] = /^([^={]+)=(.*)$/s.exec(text) ?? [];
+  if (!strategy || !settings)
+    throw new InvalidArgumentError(`Give a strategy and its settings, such as 'shinka={"islands": 8}'.`);
+  return [...earlier, { strategy: strategy.trim(), settings: jsonObject(settings) }];
+}
 
 export const compare = withBudget(clientCommand('compare'))
   .description('Run strategies over several seeds, each search with the whole budget, against best-of-n')
   .argument('<problem>', 'a folder, an archive, or the name of a problem')
-  .option('--strategies <names>', 'with commas between them', names, ['default'])
+  .option('--strategies <names>', `with commas between them: ${STRATEGIES}`, names, ['default'])
+  .option('--variant <strategy=json>', 'also run a strategy with these settings; can be repeated', variants)
   .option('--seeds <count>', 'searches for each strategy; 3 by default', count)
   .option('--models <names>', 'all configured ones by default', names)
   .option('--concurrency <count>', 'model calls in flight, for each search', count)
+  .option('--dry-run', 'print an estimate of the cost, and start nothing')
   .action((argument: string, options: Options) =>
     withServer(options, async (client) => {
       const problem = await problemAt(client, argument);
-      const { strategies, seeds, models, concurrency } = options;
-      const budget = await bounded(client, problem, { budget: budgetOf(options), strategies, models });
-      const { name, version } = problem;
-      const request = { problem: name, version, strategies, seeds, models, concurrency, budget };
-      await followComparison(client, () => client.compare(request), options);
+      const { variant = [], seeds, models, concurrency } = options;
+      const used = [...options.strategies, ...variant.map(({ strategy }) => strategy)];
+      const budget = await bounded(client, problem, { budget: budgetOf(options), strategies: used, models });
+      const strategies = [...options.strategies, ...variant];
+      const request = {
+        problem: problem.name,
+        version: problem.version,
+        strategies,
+        seeds,
+        models,
+        concurrency,
+        budget,
+      };
+      if (!options.dryRun) return followComparison(client, () => client.compare(request), options);
+      const preview = await client.previewComparison(request);
+      report(options, preview, [`It would start ${preview.searches} searches.`, ...estimateLines(preview)]);
     }),
   );

@@ -2,7 +2,7 @@ import type { Budget, Preview, SearchRequest } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { followSearch, type FollowOptions } from '../follow.ts';
 import { budgetOf, clientCommand, count, jsonObject, names, number, OUT, STRATEGIES, withBudget } from '../options.ts';
-import { dollars, report, say } from '../output.ts';
+import { estimateLines, report, say, type Line } from '../output.ts';
 import { bounded, problemAt } from '../problem.ts';
 
 type RunOptions = FollowOptions &
@@ -12,14 +12,9 @@ type RunOptions = FollowOptions &
     dryRun?: boolean;
   };
 
-function previewLines({ messages, inputTokens, calls, tokens, usd, basis }: Preview): string[] {
-  if (messages.length === 0) return [basis];
-  const estimate =
-    calls === null
-      ? 'The budget sets no bound on calls.'
-      : `Estimate: ${calls} calls, ${tokens} tokens, ${dollars(usd)}.`;
+function promptLines({ messages, inputTokens }: Preview): Line[] {
   const prompt = messages.map(({ role, content }) => `----- ${role} -----\n${content}\n`);
-  return [...prompt, `The first prompt has about ${inputTokens} tokens. ${estimate}`, basis];
+  return [...prompt, prompt.length > 0 && `The first prompt has about ${inputTokens} tokens.`];
 }
 
 export const run = withBudget(clientCommand('run'))
@@ -57,6 +52,6 @@ export const run = withBudget(clientCommand('run'))
       };
       if (!options.dryRun) return followSearch(client, () => client.start(request), options);
       const preview = await client.preview(request);
-      report(options, preview, [...previewLines(preview), ...preview.warnings.map((warning) => `warning: ${warning}`)]);
+      report(options, preview, [...promptLines(preview), ...estimateLines(preview)]);
     }),
   );

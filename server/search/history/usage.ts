@@ -6,8 +6,8 @@ export function noUsage(): SearchUsage {
   return { ...totals, models: [], operators: [] };
 }
 
-export function spentOf({ candidates, evaluations, tokens, usd, seconds }: Spent): Spent {
-  return { candidates, evaluations, tokens, usd, seconds };
+export function spentOf({ candidates, calls, evaluations, tokens, usd, seconds }: Spent): Spent {
+  return { candidates, calls, evaluations, tokens, usd, seconds };
 }
 
 /** A sum that holds an unknown price is unknown. */

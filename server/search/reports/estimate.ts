@@ -1,3 +1,4 @@
+import { sum } from '../../../worker/statistics.ts';
 import { Refusal } from '../../errors.ts';
 import type { Message, Model } from '../../models/model.ts';
 import { estimateTokens } from '../../models/tokens.ts';
@@ -84,4 +85,20 @@ export async function estimate(store: Store, search: NewSearch, signal: AbortSig
       `One call for each candidate, of ${input} tokens in and ${output} out, to the most expensive model. Reasoning, auxiliary ` +
       'calls and programs that grow cost more; model-free steps cost nothing. Only a token or dollar budget is a promise.',
   };
+}
+
+/** What it would roughly cost to run each of the searches so many times. The basis is that of the longest prompt. */
+export async function estimateAll(
+  store: Store,
+  searches: NewSearch[],
+  times: number,
+  signal: AbortSignal,
+): Promise<Omit<Estimate, 'messages' | 'inputTokens'>> {
+  const estimates = await Promise.all(searches.map((search) => estimate(store, search, signal)));
+  const total = (measure: 'calls' | 'tokens' | 'usd'): number | null => {
+    const amounts = estimates.map((each) => each[measure]);
+    return amounts.every((amount) => amount !== null) ? times * sum(amounts) : null;
+  };
+  const basis = estimates.toSorted((a, b) => b.inputTokens - a.inputTokens)[0]?.basis ?? '';
+  return { calls: total('calls'), tokens: total('tokens'), usd: total('usd'), basis };
 }
