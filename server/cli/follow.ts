@@ -36,12 +36,13 @@ export function setExitCode(searches: Search[], interrupt: AbortSignal): void {
 }
 
 function searchLines(search: Search): Line[] {
-  const { id, status, reason, best, seedScore, direction, gap, leader, counts } = search;
+  const { id, status, reason, best, seedScore, direction, gap, leader, progress, counts } = search;
   const outcomes = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
   return [
     `Search ${id} is ${status}. ${reason ?? ''}`,
     `Best: ${scoreText(best?.score, best?.interval)} (the seed has ${scoreText(seedScore)}; ${betterText(direction)})`,
     typeof best?.testScore === 'number' && `Held out: ${scoreText(best.testScore)}`,
+    progress?.message,
     leader && `warning: ${leader.message}`,
     gap?.widening && `warning: ${gap.message}`,
     `Used: ${usageText(search)}. Outcomes, with the seed: ${outcomes.join(', ')}.`,

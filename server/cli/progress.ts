@@ -4,7 +4,7 @@ import { mean } from '../../worker/statistics.ts';
 import { ApiError } from '../api/client.ts';
 import type { Comparison, Search } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
-import { HARD_LIMITS } from '../search/request.ts';
+import { shareUsed } from '../search/request.ts';
 import { dollars, scoreText } from './output.ts';
 
 const POLL_MS = 250;
@@ -12,8 +12,7 @@ const POLL_MS = 250;
 const ABSENCE_MS = 60_000;
 
 function shareDone({ status, budget, usage }: Search): number {
-  if (status === 'completed') return 1;
-  return Math.min(1, Math.max(...HARD_LIMITS.map((limit) => (usage[limit] ?? 0) / (budget[limit] ?? Infinity))));
+  return status === 'completed' ? 1 : shareUsed(budget, usage);
 }
 
 export function usageText({ usage, models }: Search): string {
@@ -22,7 +21,8 @@ export function usageText({ usage, models }: Search): string {
 }
 
 export function searchProgress(search: Search): Progress {
-  const text = `best ${scoreText(search.best?.score, search.best?.interval)} | ${usageText(search)}`;
+  const state = search.progress ? ` (${search.progress.state.replace('-', ' ')})` : '';
+  const text = `best ${scoreText(search.best?.score, search.best?.interval)}${state} | ${usageText(search)}`;
   return { isRunning: search.status === 'running', share: shareDone(search), text };
 }
 

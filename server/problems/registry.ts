@@ -13,6 +13,7 @@ import { jobFor, type JobOverrides } from './job.ts';
 import { scoresOf } from './measurements.ts';
 import { measurementOf, measuringSeeds } from './noise.ts';
 import { listed } from './paths.ts';
+import { packagesFor } from './probes/packages.ts';
 import type { Problem } from './problem.ts';
 import { readProblem } from './read.ts';
 
@@ -188,7 +189,8 @@ export class ProblemRegistry {
     const { report, seed } = await checkProblem(problem, this.scoring.scorerFor(problem));
     const scores = report.noisy ? scoresOf(await this.#repeat(problem, problem.seed, report)) : [];
     const { score: seedScore, ...spread } = measurementOf(scores.length > 0 ? scores : [report.seedScore]);
-    return { seedScore, seedPicture: seed.picture, check: { ...report, seedScore, ...spread } };
+    const packages = await packagesFor(problem, this.scoring.scorerFor(problem));
+    return { seedScore, seedPicture: seed.picture, check: { ...report, seedScore, ...spread, packages } };
   }
 
   #add(

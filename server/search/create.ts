@@ -18,7 +18,7 @@ import { noUsage } from './history/usage.ts';
 import { editableBlocks } from './prompt/sections.ts';
 import { Templates } from './prompt/templates.ts';
 import type { Budget, SearchRequest, SeedInput } from './request.ts';
-import { presets } from './strategy/presets.ts';
+import { presets, shapesIslands } from './strategy/presets.ts';
 import { lookUp, resolveSettings, usesModel, type Settings } from './strategy/settings.ts';
 
 const USUAL_CONCURRENCY = 4;
@@ -50,12 +50,12 @@ function settingsFor(
   hasModel: boolean,
   { settings = {}, budget = {} }: Partial<SearchRequest> = {},
 ): Settings {
-  const preset = lookUp(presets, name, 'strategy');
+  // The problem's settings were written for the strategy that it names.
+  const overrides = [(name === (search.strategy ?? 'default') && search.settings) || {}, settings];
+  const preset = lookUp(presets, name === 'default' && overrides.some(shapesIslands) ? 'islands' : name, 'strategy');
   const base = hasModel ? preset.settings : (preset.withoutModel ?? preset.settings);
   const scaled = candidatesIn(budget) < Infinity ? preset.scaledTo?.(candidatesIn(budget)) : undefined;
-  // The problem's settings were written for the strategy that it names.
-  const problems = name === (search.strategy ?? 'default') ? search.settings : undefined;
-  return resolveSettings(base, scaled ?? {}, problems ?? {}, settings);
+  return resolveSettings(base, scaled ?? {}, ...overrides);
 }
 
 function warningsFor({ strategy, settings, budget }: SearchRow, problem: Problem, catalog: Catalog): string[] {
@@ -168,6 +168,7 @@ export class SearchFactory {
     return {
       problem,
       version,
+      packages: check?.packages,
       noise: (manifest.noisy ?? check?.noisy) ? { seed } : undefined,
       scorer: this.problems.scoring.scorerFor(problem),
       models: row.models.map((model) => this.#model(model, name)),

@@ -21,6 +21,11 @@ export const Budget = strict({
 }).meta({ id: 'Budget' });
 export type Budget = z.infer<typeof Budget>;
 
+/** How much of a budget is used, from 0 to 1, by whichever limit is nearest. */
+export function shareUsed(budget: Budget, used: Partial<Record<HardLimit, number | null>>): number {
+  return Math.min(1, Math.max(...HARD_LIMITS.map((limit) => (used[limit] ?? 0) / (budget[limit] ?? Infinity))));
+}
+
 export const ProgramInput = strict({
   code: z.string().optional().describe("Takes the place of the seed's entry file"),
   files: z.record(z.string(), z.string()).optional().describe('A whole program'),

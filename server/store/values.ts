@@ -16,6 +16,9 @@ export interface Cost {
   usd: number | null;
   /** Time in calls and in evaluations. */
   seconds: number;
+  /** Of that, the seconds of the call that wrote it, and of its own full evaluation. Release 0.1.0 stored neither. */
+  call?: number;
+  evaluation?: number;
 }
 
 /** What a search has used of its budget. Dollars are null once a model without a price has been used. */
@@ -50,6 +53,8 @@ export interface Standing {
   interval: [number, number] | null;
   measurements: number;
   testScore: number | null;
+  /** The candidates that the search had made when it became the best. */
+  since?: number;
   /** Its run on the held-out split is still to come. */
   isUntested?: boolean;
   /** A candidate that may be better, but that the budget left no evaluations to confirm. */

@@ -228,7 +228,13 @@ describe('events', () => {
     await reading;
     await answer(api, id, 6);
     for await (const event of api.client.events(id, seen.at(-1).id)) seen.push(event);
-    expect(seen).toEqual(framesOf((await api.get(`/searches/${id}/events`)).body));
+    // An event shows its candidate as it is when it is sent, and the held-out score comes after the outcome.
+    const timeless = (events) =>
+      events.map(({ data, ...event }) => ({
+        ...event,
+        data: event.type === 'tested' ? data : { ...data, testScore: null },
+      }));
+    expect(timeless(seen)).toEqual(timeless(framesOf((await api.get(`/searches/${id}/events`)).body)));
   });
 
   test('of all searches come on one stream', async () => {

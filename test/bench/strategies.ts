@@ -1,87 +1,45 @@
-/**
- * Compares the strategies at an equal number of evaluations, with the real loop and sandbox and the simulated model.
- * That model edits at random, so this measures selection, not prompts.
- */
+/** Sets a strategy against plain sampling and greedy refinement, with the real loop and a simulated model. */
 import { Command } from 'commander';
-import { parse } from 'yaml';
-import { builtinFiles } from '../../server/problems/builtin.ts';
-import type { Problem } from '../../server/problems/problem.ts';
-import { readProblem } from '../../server/problems/read.ts';
-import { signed } from '../../server/search/history/candidate.ts';
-import { CONTROL } from '../../server/search/reports/comparison.ts';
-import { presets as strategies } from '../../server/search/strategy/presets.ts';
-import { intervalOf, mean } from '../../worker/statistics.ts';
-import { searchInMemory } from '../strategies/in-memory.ts';
-import { startScorer } from '../support/scoring.ts';
-import { simulatedModel } from '../support/simulated-model.ts';
+import { mean } from '../../worker/statistics.ts';
+import { levelReached, REPORTED, TUNING } from './landscapes.ts';
 
-/** `default` was checked against its variants on heilbronn-11 and autocorrelation-1, with seeds from 101. */
-const REPORTED = ['circle-packing-26', 'erdos-overlap', 'autocorrelation-2', 'bin-packing'];
-/** Fewer instances than the problem's own, to save time. */
-const PARAMS = { 'bin-packing': { lengths: [120, 250, 500] } };
-/** Random edits make endless loops, and the seeds need a few milliseconds. */
-const LIMITS = { seconds: 2, memoryMb: 64 };
-const WITH_MODEL = Object.keys(strategies).filter((name) => name !== CONTROL && name !== 'model-free');
+const CONTROLS = ['best-of-n', 'greedy'];
 
 const options = new Command()
-  .option('--problems <names...>', 'Built-in problems', REPORTED)
-  .option('--strategies <names...>', 'The first is the control', [CONTROL, ...WITH_MODEL])
-  .option('--variants <json...>', 'A further row for each, laid over the settings of `default`', [])
-  .option('--evaluations <count>', "For each search, the tuner's included", Number, 200)
-  .option('--seeds <count>', 'Searches for each cell', Number, 5)
-  .option('--first-seed <number>', 'The seed of the first', Number, 1)
+  .option('--strategy <name>', 'To set against the controls', 'default')
+  .option('--settings <json>', 'Laid over its own', JSON.parse)
+  .option('--tuning', 'Use the landscapes that settings may be chosen on')
+  .option('--calls <counts...>', 'Budgets', ['20', '60', '200'])
+  .option('--seeds <count>', 'Searches for each cell at 20 calls. Longer ones vary less, and get fewer', Number, 100)
   .parse()
   .opts();
 
-const scorer = startScorer();
-const seeds = Array.from({ length: options.seeds }, (_, index) => options.firstSeed + index);
 const entrants = [
-  ...options.strategies.map((strategy: string) => ({ name: strategy, strategy })),
-  ...options.variants.map((json: string) => ({ name: json, strategy: 'default', settings: JSON.parse(json) })),
+  ...CONTROLS.map((strategy) => ({ strategy })),
+  { strategy: options.strategy, settings: options.settings },
 ];
+const rows: number[][] = [];
 
-async function problemNamed(name: string): Promise<Problem> {
-  const files = await builtinFiles(name);
-  const own = parse(String(files['problem.yaml']));
-  const manifest = { ...own, params: { ...own.params, ...PARAMS[name] }, limits: LIMITS, heldOut: false };
-  return readProblem({ ...files, 'problem.yaml': JSON.stringify(manifest) });
+console.log(
+  `| Landscape | Calls | In flight | ${entrants.map(({ strategy }) => strategy).join(' | ')} | Over the better control |`,
+);
+for (const [name, landscape] of Object.entries(options.tuning ? TUNING : REPORTED)) {
+  for (const calls of options.calls.map(Number)) {
+    for (const concurrency of [1, 8]) {
+      const row: number[] = [];
+      for (const entrant of entrants) {
+        const levels: number[] = [];
+        for (let seed = 1; seed <= options.seeds * Math.sqrt(20 / calls); seed++)
+          levels.push(await levelReached(landscape, { ...entrant, seed, concurrency, budget: { calls } }));
+        row.push(mean(levels));
+      }
+      rows.push(row);
+      const cells = [...row, row[2]! / Math.max(row[0]!, row[1]!)].map((value) => value.toFixed(2));
+      console.log(`| ${[name, calls, concurrency, ...cells].join(' | ')} |`);
+    }
+  }
 }
-
-async function measure(problem: Problem, { name, ...request }: (typeof entrants)[number]) {
-  const budget = { evaluations: options.evaluations };
-  const searches = await Promise.all(
-    seeds.map((seed) => searchInMemory({ ...request, problem, scorer, script: simulatedModel(seed), seed, budget })),
-  );
-  const scores = searches.map(({ row }) => row.best.score);
-  console.error(problem.manifest.name, name, scores.join(' '));
-  return { scores, calls: searches.map(({ calls }) => calls.length) };
-}
-
-function summary(scores: number[]): string {
-  const [, high] = intervalOf(scores);
-  return `${mean(scores).toPrecision(4)} ± ${Number((high - mean(scores)).toPrecision(2))}`;
-}
-
-const problems = await Promise.all(options.problems.map(problemNamed));
-const rows = entrants.map((entrant) => ({ entrant, cells: [] }));
-for (const problem of problems) for (const { entrant, cells } of rows) cells.push(await measure(problem, entrant));
-await scorer.close();
-
-/** The searches in which it beat the control's search of the same problem and seed. */
-function winsOf(cells: { scores: number[] }[]): number {
-  return cells.flatMap(({ scores }, column) =>
-    scores.filter(
-      (score, index) => signed(score - rows[0].cells[column].scores[index], problems[column].manifest.direction) > 0,
-    ),
-  ).length;
-}
-
-const names = problems.map(({ manifest }) => `${manifest.name}, ${manifest.direction.slice(0, 3)}`);
-const header = ['Strategy', ...names, `Wins of ${problems.length * seeds.length}`, 'Calls'];
-const lines = rows.map(({ entrant, cells }, index) => [
-  `\`${entrant.name}\``,
-  ...cells.map(({ scores }) => summary(scores)),
-  index === 0 ? '' : winsOf(cells),
-  Math.round(mean(cells.flatMap(({ calls }) => calls))),
-]);
-for (const cells of [header, header.map(() => '---'), ...lines]) console.log(`| ${cells.join(' | ')} |`);
+const overall = (column: number): number => mean(rows.map((row) => row[column]!));
+CONTROLS.forEach((control, column) =>
+  console.log(`Over ${control}, in all: ${(overall(2) / overall(column)).toFixed(3)}`),
+);

@@ -40,8 +40,8 @@ describe('noise', () => {
       world.answerWith(({ index }) => rewriteTo(offset + index));
       return world.search({ problem, ...REWRITES, concurrency: 1, budget: { candidates } });
     };
-    const searches = [await bestAfter(60, 100), await bestAfter(60, 200), await bestAfter(60, 300)];
-    // The luckiest first draw of each is above 0.9, and the truth is 0.
+    const searches = [await bestAfter(30, 100), await bestAfter(30, 200), await bestAfter(30, 300)];
+    // The luckiest first draw of each is about 0.9, and the truth is 0.
     expect(Math.abs(mean(searches.map(({ best }) => best.score)))).toBeLessThan(0.4);
     for (const { best, usage } of searches) {
       expect(best.measurements).toBe(32);

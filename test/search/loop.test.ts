@@ -15,12 +15,12 @@ const statusesOf = ({ candidates }) => candidates.slice(1).map(({ status }) => s
 const editing = { settings: { operators: { rewrite: null, edit: {} } }, ...REWRITES, concurrency: 1 };
 const repairing = { ...editing, settings: { ...editing.settings, repairs: 1 } };
 
-describe('the default strategy with a scripted model', () => {
+describe('the strategy islands with a scripted model', () => {
   let search;
 
   beforeAll(async () => {
     world.answerWith(climbing);
-    search = await world.search({ problem, budget: { candidates: 60 } });
+    search = await world.search({ problem, strategy: 'islands', budget: { candidates: 60 } });
   });
 
   it('improves on the seed, within its budget', () => {

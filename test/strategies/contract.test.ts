@@ -11,7 +11,7 @@ const references = { 'references/notes.md': 'A large value is better than a smal
 const problem = toyProblem({ heldOut: true }, references);
 
 /** Sharing by yield goes by the clock, which no two runs have in common. */
-const CLOCKLESS = { default: { adaptive: false } };
+const CLOCKLESS = { islands: { adaptive: false } };
 
 /** Gains, losses, crashes, repeats and replies without a program. */
 function erratic(seed) {

@@ -14,7 +14,8 @@ const shareOf = (items, holds) => items.filter(holds).length / items.length;
 const run = (settings, script, candidates, options = {}) =>
   searchInMemory({ strategy: 'best-of-n', settings, script, budget: { candidates }, ...options });
 
-describe('default', () => {
+describe('islands', () => {
+  const strategy = 'islands';
   const problem = toyProblem({}, { 'seed.ts': codeFor(1.5) });
   const isModels = ({ model }) => model !== null;
 
@@ -35,7 +36,7 @@ describe('default', () => {
 
   test('lets the model go first, and keeps its share though it never gains', async () => {
     const script = scripted((count) => -count);
-    const { children } = await searchInMemory({ problem, script, budget: { candidates: 200 } });
+    const { children } = await searchInMemory({ problem, strategy, script, budget: { candidates: 200 } });
     expect(children.slice(0, 10).every(isModels)).toBe(true);
     expect(shareOf(children, isModels)).toBeGreaterThanOrEqual(0.6);
     expect(children.some((child) => child.champion && !isModels(child))).toBe(true);

@@ -129,7 +129,7 @@ test('a problem replaces the templates that it names, and no other', async () =>
   await world.search({ problem: 'worded', strategy: 'best-of-n', budget: { candidates: 1 } });
   const [system, user] = world.requests()[0].messages;
   expect(system.content).toBe('Task: Big & <bold>.');
-  expect(user.content).toMatch(/Score: 1\s+Think of primes\.\s+Say in one sentence/);
+  expect(user.content).toMatch(/Score: 1\n.+\s+Think of primes\.\s+Say in one sentence/);
 });
 
 test.each([

@@ -10,7 +10,7 @@ const edit = (search, replace) => `<<<<<<< SEARCH\n${search}\n=======\n${replace
 
 /** The default strategy with one operator. */
 function only(name, own = {}) {
-  const none = Object.fromEntries(Object.keys(presets.default.settings.operators).map((each) => [each, null]));
+  const none = Object.fromEntries(Object.keys(presets.islands.settings.operators).map((each) => [each, null]));
   return { islands: 1, operators: { ...none, [name]: own } };
 }
 

@@ -12,6 +12,9 @@
 <div class="stack tight">
   {#if search.fault}<Notice tone="bad">{search.reason}</Notice>{/if}
   {#if news}<Notice>{news}</Notice>{/if}
+  {#if search.progress}
+    <Notice tone={search.progress.state === 'stalled' ? undefined : 'good'}>{search.progress.message}</Notice>
+  {/if}
   {#if search.leader}<Notice tone="warn">{search.leader.message}</Notice>{/if}
   {#if search.gap?.widening}<Notice tone="warn">{search.gap.message}</Notice>{/if}
   {#if guidance}<Notice><span class="few-lines"><strong>Guidance:</strong> {guidance}</span></Notice>{/if}

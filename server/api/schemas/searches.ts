@@ -39,6 +39,10 @@ export const Search = z
       .object({ id: z.string(), score: z.number(), message: z.string() })
       .nullable()
       .describe('A candidate that scored above the best, but that the budget could not confirm'),
+    progress: z
+      .object({ state: z.enum(['at-record', 'past-record', 'stalled']), message: z.string() })
+      .nullable()
+      .describe('Says so when the best is at a published record, or has long not changed'),
     gap: z
       .object({ widening: z.boolean(), message: z.string() })
       .nullable()

@@ -27,7 +27,9 @@ function* csv(candidates: Candidate[]): Generator<string> {
     const [low, high] = summary.interval ?? [];
     const cells: Record<string, unknown> = {
       ...summary,
-      ...candidate.cost,
+      tokens: candidate.cost.tokens,
+      usd: candidate.cost.usd,
+      seconds: candidate.cost.seconds,
       low,
       high,
       parents: summary.parents.join(' '),

@@ -1,4 +1,5 @@
 import { signed } from '../../search/history/candidate.ts';
+import { progressOf } from '../../search/reports/progress.ts';
 import { figure } from '../../search/prompt/sections.ts';
 import type { EventRow } from '../../store/schema.ts';
 import type { SearchListing } from '../../store/searches.ts';
@@ -26,8 +27,8 @@ function gap({ search: { first, best }, problem: { manifest } }: SearchListing):
   };
 }
 
-function bestView(search: string, { number, isUntested, leader, ...scores }: Standing): Search['best'] {
-  return { id: candidateId(search, number), ...scores };
+function bestView(search: string, { number, score, interval, measurements, testScore }: Standing): Search['best'] {
+  return { id: candidateId(search, number), score, interval, measurements, testScore };
 }
 
 function leaderView({ id, best }: SearchListing['search']): Search['leader'] {
@@ -74,6 +75,7 @@ export function searchView(listing: SearchListing): Search {
     seedScore: search.first?.score ?? null,
     best: search.best && bestView(id, search.best),
     leader: leaderView(search),
+    progress: progressOf(listing),
     gap: gap(listing),
     counts: search.counts,
     usage,

@@ -13,7 +13,7 @@ import type { History, Proposal } from '../history/history.ts';
 import type { NewNote, Note } from '../history/notes.ts';
 import { addDollars } from '../history/usage.ts';
 import type { Section } from '../prompt/build.ts';
-import { candidateSection, systemText, taskSections } from '../prompt/sections.ts';
+import { candidateSection, taskSections } from '../prompt/sections.ts';
 import type { Templates, View } from '../prompt/templates.ts';
 import type { Island } from '../strategy/island.ts';
 import type { Strategy } from '../strategy/strategy.ts';
@@ -29,6 +29,8 @@ export interface StepDependencies {
   calls: ModelCalls;
   evaluations: Evaluations;
   templates: Templates;
+  /** The first message of every call. */
+  system: string;
   catalog: Pick<Catalog, 'embedder' | 'research'>;
 }
 
@@ -60,8 +62,7 @@ export class Step implements StepContext {
   }
 
   get parent(): Candidate {
-    if (!this.parents[0]) throw new Error('Selection gave the step no parent');
-    return this.parents[0];
+    return this.parents[0] ?? this.search.population.get(0);
   }
 
   get samples(): number {
@@ -149,7 +150,12 @@ export class Step implements StepContext {
       ...[...inspirations, ...recalled].flatMap((section) => (section ? { ...section, optional: true } : [])),
       ...context,
       ...(await allFinished([shown(mates, 'Another parent'), shown([base], 'The current program')])).flat(),
-      ...taskSections(templates, program, { instruction: request.instruction, form, block }),
+      ...taskSections(templates, program, {
+        instruction: request.instruction,
+        form,
+        block,
+        reruns: 'rerun' in strategy.settings.operators,
+      }),
     ];
     const purpose = this.operator === 'edit' ? form : this.operator;
     const samples = Array.from({ length: Math.min(request.samples ?? Infinity, this.samples) });
@@ -202,10 +208,10 @@ export class Step implements StepContext {
   }
 
   async #call(purpose: string, sections: Section[], temperature = this.assignment.temperature): Promise<Answer> {
-    const { history, templates, strategy, calls } = this.uses;
+    const { history, system, calls } = this.uses;
     const { guidance } = history.row;
     const prompt = {
-      system: systemText(templates, this.search.problem, strategy.settings.warmStart),
+      system,
       sections: guidance ? [{ parts: [this.render('guidance', { guidance })] }, ...sections] : sections,
     };
     const { operator, signals } = this;
@@ -214,6 +220,7 @@ export class Step implements StepContext {
     this.cost.tokens += inputTokens + outputTokens;
     this.cost.usd = addDollars(this.cost.usd, usd);
     this.cost.seconds += milliseconds / 1000;
+    this.cost.call = milliseconds / 1000;
     return answer;
   }
 

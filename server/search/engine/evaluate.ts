@@ -52,7 +52,7 @@ export class Evaluations {
       if (candidate.evaluation) return screened ? { screened } : result;
     }
     const { evaluation, result } = await this.#run(child, FULL_STAGE);
-    this.history.update(candidate, { evaluation });
+    this.history.update(candidate, { evaluation, cost: { ...candidate.cost, evaluation: result.milliseconds / 1000 } });
     return result;
   }
 

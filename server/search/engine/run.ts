@@ -10,6 +10,7 @@ import { allFinished, Halted, unlessHalted } from '../halted.ts';
 import type { Candidate } from '../history/candidate.ts';
 import type { History } from '../history/history.ts';
 import { EVALUATOR_FAULT } from '../history/notes.ts';
+import { systemText } from '../prompt/sections.ts';
 import { Templates } from '../prompt/templates.ts';
 import type { Budget } from '../request.ts';
 import { Strategy } from '../strategy/strategy.ts';
@@ -26,6 +27,8 @@ import { endOf, goalReached, Streaks } from './stopping.ts';
 const TICK_MS = 1000;
 /** A search that is stopped, or whose time is up, gives its calls in flight this long. */
 const OVERTIME_MS = 10_000;
+/** The call after a slower one waits a tenth as long for its score, so as not to build on a parent that is beaten. */
+const SLOW_CALL_MS = 3000;
 /** Steps that have finished but for their write. Past this many, new ones wait for the database. */
 const UNWRITTEN_STEPS = 256;
 
@@ -34,6 +37,8 @@ export interface RunInputs {
   problem: Problem;
   version: number;
   noise: Noise | undefined;
+  /** Those that a Python program can import. */
+  packages?: string[];
   scorer: Scorer;
   models: Model[];
   catalog: StepDependencies['catalog'];
@@ -71,12 +76,14 @@ export class Run extends EventEmitter<{ idle: [] }> {
     readonly inputs: RunInputs,
   ) {
     super();
-    const { problem, noise, scorer, models, catalog } = inputs;
+    const { problem, noise, scorer, models, catalog, packages } = inputs;
     const strategy = (this.strategy = new Strategy(history, problem, models));
     const budget = new BudgetTracker(history, problem.manifest.stages.length + 1, noise !== undefined);
     const calls = new ModelCalls(history, budget, (reason) => this.#pauseFor(reason));
     const evaluations = new Evaluations(history, problem, scorer, strategy.settings.warmStart, this.#closing.signal);
-    this.#uses = { history, strategy, budget, calls, evaluations, catalog, templates: new Templates(problem.prompts) };
+    const templates = new Templates(problem.prompts);
+    const system = systemText(templates, problem, strategy.settings.warmStart, packages);
+    this.#uses = { history, strategy, budget, calls, evaluations, catalog, templates, system };
     this.#champion = new Champion(history, problem, evaluations, budget, noise);
     this.#loop = new Loop(history, strategy, evaluations, this.#champion, noise !== undefined);
     history.on('outcome', (candidate) => {
@@ -205,11 +212,17 @@ export class Run extends EventEmitter<{ idle: [] }> {
     const [kind, size] = operator.usesModel ? (['model', samples] as const) : (['modelFree', 1] as const);
     const step = await this.#inFlight(assignment, async (step) => {
       this.#proposing[kind] += size;
-      await this.#loop.propose(step).finally(() => {
+      let scoring: Promise<void> | undefined;
+      try {
+        await this.#loop.propose(step);
+        scoring = this.#loop.score(step);
+        const callMs = 1000 * (step.candidates[0]?.cost.call ?? 0);
+        if (callMs > SLOW_CALL_MS) await Promise.race([scoring, delay(callMs / 10, undefined, { ref: false })]);
+      } finally {
         this.#proposing[kind] -= size;
         this.#wake();
-      });
-      await this.#loop.score(step);
+      }
+      await scoring;
     });
     if (step.candidates.length === 0 && !step.withdraw.aborted) this.#pauseFor(this.#streaks.afterStep(true));
     await this.history.commit();

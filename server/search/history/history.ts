@@ -254,7 +254,9 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
 
   #announceBest(): void {
     const { best } = this.population;
-    this.set({ best: best ? { ...standingOf(best), isUntested: best.testScore === null } : null });
+    this.set({
+      best: best ? { ...standingOf(best), since: best.spent.candidates, isUntested: best.testScore === null } : null,
+    });
     if (best) this.event('champion', null, best.number);
   }
 

@@ -40,7 +40,12 @@ export function programParts(program: Program): string[] {
 }
 
 /** The same in every call of a search. It holds nothing of the evaluator. */
-export function systemText(templates: Templates, { manifest, seed, harness }: Problem, warmStart: boolean): string {
+export function systemText(
+  templates: Templates,
+  { manifest, seed, harness }: Problem,
+  warmStart: boolean,
+  packages: string[] = [],
+): string {
   return templates.render('system', {
     description: manifest.description.trim(),
     better: manifest.direction === 'maximize' ? 'Higher' : 'Lower',
@@ -49,6 +54,8 @@ export function systemText(templates: Templates, { manifest, seed, harness }: Pr
       .map(([name, direction]) => `${direction} ${name}`)
       .join(', '),
     ...manifest.limits,
+    timed: manifest.timed,
+    packages: packages.join(', '),
     hasBlocks: manifest.enforceBlocks && hasBlocks(seed),
     isIsolate: harness.runtime === 'isolate',
     // Or the model would write a refinement that never runs.
@@ -57,9 +64,11 @@ export function systemText(templates: Templates, { manifest, seed, harness }: Pr
 }
 
 /** Tells the model of the artifact that a child of this program will carry. Empty where there is none. */
-function warmStartSection(templates: Templates, { files }: Program): Section {
+function warmStartSection(templates: Templates, { files }: Program, reruns: boolean): Section {
   const artifact = files[ARTIFACT_FILE];
-  return { parts: artifact ? [templates.render('warm-start', { start: clip(artifact, GLIMPSE_CHARACTERS) })] : [] };
+  return {
+    parts: artifact ? [templates.render('warm-start', { start: clip(artifact, GLIMPSE_CHARACTERS), reruns })] : [],
+  };
 }
 
 export type Piece = Block & { text: string };
@@ -86,17 +95,25 @@ function blockSection(templates: Templates, program: Program, block: Block | und
   };
 }
 
+export interface Task {
+  instruction: string;
+  form: 'edit' | 'rewrite';
+  block: Block | undefined;
+  /** Whether a new best is run again on its own artifact. */
+  reruns: boolean;
+}
+
 /** The end of a prompt for code: what to do with the program, and how to reply. */
 export function taskSections(
   templates: Templates,
   program: Program,
-  { instruction, form, block }: { instruction: string; form: 'edit' | 'rewrite'; block: Block | undefined },
+  { instruction, form, block, reruns }: Task,
 ): Section[] {
   const reply = templates.render(block ? 'form-block' : `form-${form}`, {
     hasSeveralFiles: sourcesOf(program).length > 1,
   });
   return [
-    warmStartSection(templates, program),
+    warmStartSection(templates, program, reruns),
     blockSection(templates, program, block),
     { parts: [instruction, reply] },
   ];
@@ -138,6 +155,10 @@ export function candidateSection(
   const report = ({ characters, cases }: typeof SHOWN.full): string =>
     templates.render('candidate', {
       score: candidate.score === null ? null : figure(candidate.score),
+      interval: candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))).join(' to '),
+      measurements: candidate.measurements,
+      runScore: candidate.measurements > 1 && typeof result?.score === 'number' && figure(result.score),
+      seconds: result && (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
       status: candidate.status,
       idea: candidate.idea && clip(candidate.idea, characters / 4),
       error: candidate.error && clip(candidate.error, characters),

@@ -16,7 +16,9 @@ interface Evidence {
 }
 
 export function rewardOf(candidate: Candidate): number {
-  return gainOf(candidate) > 0 ? 1 + 2 * Number(candidate.champion) : 0;
+  // A draft has no parent to beat.
+  const isGain = candidate.baseline === null ? candidate.champion : gainOf(candidate) > 0;
+  return isGain ? 1 + 2 * Number(candidate.champion) : 0;
 }
 
 /** Shares effort among arms by their weight times their recent yield per cost. */

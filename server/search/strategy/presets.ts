@@ -1,3 +1,4 @@
+import type { Json } from '../../../worker/job.ts';
 import * as caveats from './caveats.ts';
 import type { Preset } from './settings.ts';
 
@@ -47,13 +48,60 @@ const islands: Preset = {
   withoutModel: modelFree.settings,
 };
 
+const standard: Preset = {
+  description:
+    'Drafts several solutions, then gives each call to the one that promises most, or to a new draft. Tunes and reruns ' +
+    'the best where that is cheap. Without a model it is model-free.',
+  settings: {
+    allocation: { kind: 'draft-refine' },
+    selection: { kind: 'ranked', size: 1 },
+    operators: {
+      refine: {},
+      draft: { weight: 0 },
+      crossover: { weight: 0 },
+      rerun: { weight: 0 },
+      tune: { weight: 0 },
+    },
+    memory: { best: {}, siblings: { shown: 8 } },
+    repairs: 1,
+    polish: true,
+    warmStart: true,
+  },
+  withoutModel: modelFree.settings,
+};
+
+/**
+ * Whether overrides of `default` shape the islands that it had in release 0.1.0, or their mix of operators. Those are
+ * laid over `islands`, where they mean what they always did.
+ */
+export function shapesIslands({ allocation, operators, ...others }: Record<string, Json>): boolean {
+  const keysOf = (value: Json | undefined): string[] => Object.keys(value ?? {});
+  return (
+    keysOf(others).some((key) => ['islands', 'selection', 'adaptive', 'modelShare'].includes(key)) ||
+    keysOf(allocation).some((key) => !['drafts', 'chains', 'crossEvery'].includes(key)) ||
+    keysOf(operators).some((key) => !['draft', 'refine', 'rerun', 'tune', 'simplify', 'crossover'].includes(key)) ||
+    Object.values(operators ?? {}).some((each) => keysOf(each).includes('weight'))
+  );
+}
+
 export const presets: Record<string, Preset> = {
-  default: islands,
+  default: standard,
+  greedy: {
+    description: 'One chain, always from the best so far. The control that breadth has to beat.',
+    settings: {
+      selection: { kind: 'ranked', size: 1 },
+      operators: { refine: {} },
+      memory: { siblings: { shown: 8 } },
+      repairs: 1,
+      warmStart: true,
+    },
+  },
   'best-of-n': {
     description: 'Independent rewrites of the seed. The baseline that evolution has to beat.',
     settings: { selection: { kind: 'seed' }, operators: { rewrite: {} } },
   },
   'model-free': modelFree,
+  islands,
   alphaevolve: {
     description: 'Edits on islands of MAP-Elites grids, with inspirations and advice that evolves (AlphaEvolve).',
     settings: {
@@ -174,6 +222,6 @@ export const presets: Record<string, Preset> = {
 };
 
 /** Offered first, in this order. The rest are offered as "from the papers". */
-export const FEATURED = ['default', 'greedy', 'best-of-n', 'model-free'].filter((name) => name in presets);
+export const FEATURED = ['default', 'greedy', 'best-of-n', 'model-free'];
 
 export const FROM_PAPERS = Object.keys(presets).filter((name) => !FEATURED.includes(name));

@@ -30,6 +30,8 @@ const Settings = strict({
   adaptive: z.boolean().default(false),
   /** The least share of the steps that goes to a model, where model-free operators compete with it. */
   modelShare: z.number().min(0).max(1).default(0.5),
+  /** Run `rerun`, `tune` and `simplify` on each new best at once, where that is cheap, and not only by their weights. */
+  polish: z.boolean().default(false),
   /** Hand each parent's artifact to its children. */
   warmStart: z.boolean().default(false),
 });

@@ -15,7 +15,7 @@ import { operators } from './operators/index.ts';
 import { attemptBehind, needsRepair, repair } from './operators/repair.ts';
 import { selections } from './selection/index.ts';
 import { lookUp, resolveSettings, type Settings } from './settings.ts';
-import type { Allocation, Assignment, Gate, Memory, NamedOperator, Part, SearchContext } from './types.ts';
+import type { Allocation, Assignment, Gate, Memory, NamedOperator, Part, Plan, SearchContext } from './types.ts';
 
 /** The model is owed its share of this many extra steps, so it goes first, while there is most to invent. */
 const HEAD_START = 8;
@@ -59,9 +59,10 @@ export class Strategy {
     history.on('outcome', (candidate) => this.#observe(candidate)).on('rewritten', () => this.#replay());
   }
 
-  /** Allocates the next step and selects its parents. A repair that is owed comes first. */
+  /** Allocates the next step and selects its parents. Polishing and repairs come first. */
   assign(canCall: boolean): Assignment | undefined {
-    const assignment = canCall ? (this.#nextRepair() ?? this.#nextStep()) : undefined;
+    const polish = this.#polish();
+    const assignment = polish ? this.#nextStep(polish) : canCall ? (this.#nextRepair() ?? this.#nextStep()) : undefined;
     return assignment && this.#begin(assignment);
   }
 
@@ -105,16 +106,27 @@ export class Strategy {
     return assignment;
   }
 
-  #nextStep(): Assignment | undefined {
+  #polish(): Plan | undefined {
+    const island = this.search.islands[this.search.population.best?.island ?? 0];
+    if (!this.settings.polish || !island || [...this.#inFlight].some(({ operator }) => operator.due)) return undefined;
+    const operator = this.#operators.find((each) => each.due?.(island) && isReady(each, island));
+    return operator && { island, operator: operator.name, samples: 1 };
+  }
+
+  #nextStep(given?: Plan): Assignment | undefined {
     const step = this.#lastStep + 1;
     const random = this.search.random('step', step);
-    const plan = this.#allocation.next(random, step);
+    const plan = given ?? this.#allocation.next(random, step);
     if (!plan) return undefined;
     this.#lastStep = step;
     const { island, samples = this.settings.samples, temperature } = plan;
     const planned = this.#operators.find((each) => each.name === plan.operator && isReady(each, island));
     const operator = planned ?? this.#pickOperator(island, random);
     const model = this.models.length > 0 ? this.#bandits.models.pick(this.models, random) : undefined;
+    const choice =
+      planned && plan.parents
+        ? { parents: plan.parents, inspirations: [] }
+        : island.selection.select(operator.parents, random);
     return {
       step,
       island,
@@ -123,7 +135,7 @@ export class Strategy {
       samples,
       temperature,
       random,
-      ...island.selection.select(operator.parents, random),
+      ...choice,
     };
   }
 

@@ -71,7 +71,7 @@ export interface StepContext {
   /** An operator may replace these before it makes a child. */
   parents: Candidate[];
   inspirations: Candidate[];
-  /** The first of the parents. */
+  /** The first of the parents, or the seed where there are none. */
   readonly parent: Candidate;
   /** Those made so far. */
   readonly candidates: Candidate[];
@@ -113,6 +113,8 @@ export interface StepContext {
 export interface Plan {
   island: Island;
   operator?: string;
+  /** For that operator, in place of the selection's choice. */
+  parents?: Candidate[];
   samples?: number;
   temperature?: number;
 }
@@ -141,6 +143,8 @@ export interface Operator {
   parents: number;
   /** Whether it has anything to work with just now. */
   ready?(island: Island): boolean;
+  /** Whether it is worth a step at once, if it is ready. Asked under the setting `polish`. */
+  due?(island: Island): boolean;
   observe?(candidate: Candidate): void;
   /** Makes children, through `step.write` or `step.offer`. */
   propose(step: StepContext): Promise<void>;

@@ -1,5 +1,6 @@
 import type { Memory, Part } from '../types.ts';
 import { advice } from './advice.ts';
+import { best } from './best.ts';
 import { critic } from './critic.ts';
 import { diagnoses } from './diagnoses.ts';
 import { failures } from './failures.ts';
@@ -11,6 +12,7 @@ import { stagnation } from './stagnation.ts';
 import { summaries } from './summaries.ts';
 
 export const memories: Record<string, Part<Memory>> = {
+  best,
   failures,
   siblings,
   summaries,

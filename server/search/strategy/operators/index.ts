@@ -1,13 +1,17 @@
 import type { Operator, Part } from '../types.ts';
 import { merge, persona, transfer } from './blocks.ts';
+import { draft, refine } from './drafting.ts';
 import { exploit, explore, plan } from './ideas.ts';
 import { instructed } from './instructed.ts';
-import { modelFreeOperators } from './model-free.ts';
+import { mutations } from './mutations.ts';
+import { rerun, simplify, tune } from './polish.ts';
 import { research } from './research.ts';
 import { retry } from './retry.ts';
 import { expand, rethink } from './thoughts.ts';
 
 export const operators: Record<string, Part<Operator>> = {
+  draft,
+  refine,
   edit: instructed('edit', 'edit'),
   rewrite: instructed('rewrite', 'rewrite'),
   crossover: instructed('crossover', 'rewrite', 2),
@@ -24,5 +28,8 @@ export const operators: Record<string, Part<Operator>> = {
   persona,
   transfer,
   merge,
-  ...modelFreeOperators,
+  ...mutations,
+  rerun,
+  tune,
+  simplify,
 };

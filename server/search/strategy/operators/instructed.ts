@@ -7,9 +7,11 @@ export function instructed(template: string, form: WriteRequest['form'], parents
     usesModel: true,
     create: (): Operator => ({
       parents,
-      // An island may have too few to offer, and the template would speak of a program that is not there.
-      propose: (step) =>
-        step.write({ instruction: step.render(step.parents.length < parents ? form : template), form }),
+      propose(step) {
+        // An island may have too few to offer, and the template would speak of a program that is not there.
+        const name = step.parents.length < parents ? form : template;
+        return step.write({ instruction: step.render(name, { isSeed: step.parent.operator === 'seed' }), form });
+      },
     }),
   });
 }

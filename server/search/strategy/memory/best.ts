@@ -1,0 +1,16 @@
+import { attemptView } from '../../prompt/sections.ts';
+import { part, type Memory } from '../types.ts';
+import { isRepair } from './tracking.ts';
+
+/** The score to beat and the idea behind it, where the best is not in the prompt already. Makes no call. */
+export const best = part({
+  settings: {},
+  create: (_, { population }): Memory => ({
+    recall(step) {
+      const { best } = population;
+      if (!best || best.number === 0 || step.parents.includes(best) || isRepair(step)) return undefined;
+      const { idea } = attemptView(population.recentLine(best).findLast(({ model }) => model !== null) ?? best);
+      return { parts: [step.render('best', { score: attemptView(best).score, idea })] };
+    },
+  }),
+});
