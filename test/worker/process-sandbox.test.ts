@@ -231,7 +231,7 @@ describe.skipIf(skipped)('the runtime', () => {
     await expect(ready({ python: join(scratch, 'no-python') })).rejects.toThrow(/no-python.*RAMIFY_PYTHON/);
     const bin = folder('bin');
     vi.stubEnv('PATH', bin);
-    await expect(ready()).rejects.toThrow(/not on PATH[^]*apt install bubblewrap.*RAMIFY_UNSANDBOXED=1/);
+    await expect(ready()).rejects.toThrow(/not on PATH[^]*apt install bubblewrap[^]*RAMIFY_UNSANDBOXED=1/);
     writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\necho "bwrap: no namespaces" >&2; exit 1', { mode: 0o755 });
     await expect(ready()).rejects.toThrow(/no namespaces[^]*RAMIFY_UNSANDBOXED=1/);
   });

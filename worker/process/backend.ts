@@ -1,15 +1,19 @@
 /** The command lines that confine a process, or that merely tie its life to ours where the operator wants no sandbox. */
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { availableParallelism, homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { availableParallelism, homedir, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { assetUrl } from '../launch.ts';
+import { quoted } from '../text.ts';
+import { type Access, findOnPath, isWithin, sandboxAdvice, seatbelt } from './confinement.ts';
 import type { Interpreter } from './interpreter.ts';
 import { isRoot, NOBODY, type Workspace } from './workspace.ts';
 
 export interface Limits {
   seconds: number;
   memoryMb: number;
+  /** Watched from outside, where the kernel is given no limit. */
+  processes?: number;
 }
 
 export interface Confinement {
@@ -26,8 +30,10 @@ export interface Command {
 }
 
 export interface Backend {
-  readonly sandboxed: boolean;
-  command(confinement: Confinement): Command;
+  /** Whether a process has a file system of its own. If not, it finds each folder where it really is. */
+  readonly hasMounts: boolean;
+  /** `home` is the one folder that it may write to. */
+  command(confinement: Confinement, home: string): Command;
 }
 
 export const MEGABYTE = 2 ** 20;
@@ -41,18 +47,28 @@ const RESERVE_MB = 256;
 /** Reaches its end when our process dies. */
 export const PARENT_PIPE_FD = 5;
 
-export const unsandboxedBackend: Backend = {
-  sandboxed: false,
-  command: ({ argv }) => ({
-    argv: [
-      '/bin/sh',
-      '-c',
-      `(read _ <&${PARENT_PIPE_FD}; kill -9 0) <&- >&- 2>&- 3>&- 4>&- & exec "$@"`,
-      'sh',
-      ...argv,
-    ],
-  }),
-};
+/** The command, ended with its whole group when we die. */
+export function tiedToUs(argv: string[]): string[] {
+  return ['/bin/sh', '-c', `(read _ <&${PARENT_PIPE_FD}; kill -9 0) <&- >&- 2>&- 3>&- 4>&- & exec "$@"`, 'sh', ...argv];
+}
+
+export const unsandboxedBackend: Backend = { hasMounts: false, command: ({ argv }) => ({ argv: tiedToUs(argv) }) };
+
+/** For macOS. It hides people's files and ours, and leaves the system's readable. It sets no limit on memory. */
+export async function seatbeltBackend({ paths }: Interpreter, workspace: Workspace): Promise<Backend> {
+  const confine = await seatbelt();
+  const own = [homedir(), tmpdir(), workspace.root, process.cwd()].map((path) => realpathSync(path));
+  const hidden = ['/Users', '/Volumes', '/private/tmp', ...own].filter((path) => path !== '/');
+  return {
+    hasMounts: false,
+    command({ argv, mounts }, home) {
+      const readable = [...paths, ...Object.values(mounts)];
+      const access: Access = { hidden, readable, writable: [home], temporary: home, network: 'none' };
+      const line = confine(`exec ${argv.map(quoted).join(' ')}`, access);
+      return { argv: tiedToUs(['/bin/sh', '-c', line]) };
+    },
+  };
+}
 
 const ISOLATION = '--unshare-all --unshare-user --disable-userns --die-with-parent --cap-drop ALL --hostname sandbox';
 const SYSTEM_ROOT = /^(usr|s?bin|lib(32|64)?)$/;
@@ -61,10 +77,6 @@ const SYSTEM_FOLDER = /^\/usr(\/local)?(\/(s?bin|lib\w*|include|share))?$/;
 
 function entries(folder: string, pattern: RegExp): string[] {
   return readdirSync(folder).flatMap((name) => (pattern.test(name) ? [join(folder, name)] : []));
-}
-
-function isWithin(path: string, folders: string[]): boolean {
-  return folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
 }
 
 /** Folders of ours that lie under /usr, as in many container images. They may hold keys, and problems' data. */
@@ -89,15 +101,14 @@ exec setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups "$@"`;
 export function noSandbox(cause: string): Error {
   return new Error(
     `Python and compiled programs need a sandbox, and none could be started: ${cause}\n` +
-      'On Linux, install bubblewrap 0.8 or later (apt install bubblewrap) and allow user namespaces. ' +
+      `${sandboxAdvice()}\n` +
       'Where that cannot be done, RAMIFY_UNSANDBOXED=1 runs them with all the rights of the server.',
   );
 }
 
 /** Sandboxes in which the system's programs and the interpreter can be read, and nothing else of this machine. */
 export async function bubblewrapBackend({ paths, links }: Interpreter, workspace: Workspace): Promise<Backend> {
-  const places = (process.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, 'bwrap'));
-  const bubblewrap = places.find((path) => existsSync(path)) ?? '';
+  const bubblewrap = findOnPath('bwrap') ?? '';
   if (!bubblewrap) throw noSandbox('bwrap is not on PATH.');
   const system = entries('/', SYSTEM_ROOT);
   const hidden = privateFolders(workspace);
@@ -142,5 +153,5 @@ export async function bubblewrapBackend({ paths, links }: Interpreter, workspace
     return { argv: confined, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
   }
 
-  return { sandboxed: true, command };
+  return { hasMounts: true, command };
 }

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { causeIn } from '../cause.ts';
 import type { Failure, Harness, Program } from '../job.ts';
@@ -10,7 +11,7 @@ import { CHANNEL_FD } from './sandbox.ts';
 type Recipe = NonNullable<Harness['build']>;
 
 /** The program's folder after the build, as a tar archive. Only a sandbox ever unpacks it. */
-export type Built = { archive: Buffer } | { failure: Failure };
+export type Built = { archive: Buffer; cache?: Buffer } | { failure: Failure };
 
 export const ARCHIVE_FILE = 'built.tar';
 
@@ -19,7 +20,19 @@ const ARCHIVE_LIMIT_MB = 128;
 /** A compiler needs far more than the program that it makes. */
 const BUILD_MEMORY_MB = 2048;
 
-const BUILD = `mkdir build && cd build && cp -R "$1"/. . && sh -c "$2" ${CHANNEL_FD}>&- && tar cf - . >&${CHANNEL_FD}`;
+const CACHE_FILE = 'cache.tar';
+const CACHE_FD = CHANNEL_FD + 1;
+
+/** Starts from a compiler's cache where it is given one, and otherwise hands back the one that it fills. */
+const BUILD = `set -e
+export XDG_CACHE_HOME="$PWD/cache" GOCACHE="$PWD/cache/go"
+mkdir cache build
+[ ! -e "$3" ] || tar xf "$3" -C cache
+cd build
+cp -R "$1"/. .
+sh -c "$2" ${CHANNEL_FD}>&- ${CACHE_FD}>&-
+tar cf - . >&${CHANNEL_FD}
+[ -e "$3" ] || tar cf - -C ../cache . >&${CACHE_FD}`;
 
 /** Its input is a socket, on which it says that it is ready and waits for a line, so that starting is not timed. */
 const RUN = `tar xf "$1"/${ARCHIVE_FILE} && exec >&0 && echo && read _ && eval "$2"`;
@@ -39,27 +52,35 @@ function compilerError(output: string, reason: string, { files }: Program): stri
   return `${place}The build failed: ${text}\n${clip(output.trim(), 6_000)}`;
 }
 
+/** What arrives on a channel; undefined if that is too much. */
+function collect(channel: Socket, onExcess?: () => void): () => Buffer | undefined {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  channel.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= ARCHIVE_LIMIT_MB * MEGABYTE) chunks.push(chunk);
+    else onExcess?.();
+  });
+  return () => (size <= ARCHIVE_LIMIT_MB * MEGABYTE ? Buffer.concat(chunks) : undefined);
+}
+
 async function compile(
   launcher: Launcher,
-  folder: string,
+  folders: { program: string; cache: string },
   program: Program,
   { command, seconds }: Recipe,
 ): Promise<Built> {
+  const cacheFile = `${launcher.locate('/cache', folders.cache)}/${CACHE_FILE}`;
   const sandbox = launcher.start({
-    argv: ['/bin/sh', '-c', BUILD, 'sh', launcher.locate('/program', folder), command],
-    mounts: { '/program': folder },
+    argv: ['/bin/sh', '-c', BUILD, 'sh', launcher.locate('/program', folders.program), command, cacheFile],
+    mounts: { '/program': folders.program, '/cache': folders.cache },
     limits: { seconds, memoryMb: BUILD_MEMORY_MB },
-    channels: ['pipe'],
+    channels: ['pipe', 'pipe'],
   });
-  const chunks: Buffer[] = [];
-  let size = 0;
-  sandbox.channel().on('data', (chunk: Buffer) => {
-    size += chunk.length;
-    if (size <= ARCHIVE_LIMIT_MB * MEGABYTE) chunks.push(chunk);
-    else sandbox.stop(`left more than ${ARCHIVE_LIMIT_MB} MB of files`);
-  });
+  const archive = collect(sandbox.channel(), () => sandbox.stop(`left more than ${ARCHIVE_LIMIT_MB} MB of files`));
+  const cache = collect(sandbox.channel(CACHE_FD));
   const { clean, status, reason } = await sandbox.ended;
-  if (clean) return { archive: Buffer.concat(chunks) };
+  if (clean) return { archive: archive() ?? Buffer.alloc(0), cache: cache() };
   const message =
     status === 'error'
       ? compilerError(sandbox.log.text, reason, program)
@@ -67,21 +88,28 @@ async function compile(
   return { failure: { status, blame: 'program', message } };
 }
 
-/** Builds each program once for all its stages and measurements. */
+/**
+ * Builds each program once for all its stages and measurements. Every build starts from a copy of the compiler's cache
+ * as the reference's build left it, so none can change what another finds there.
+ */
 export class Builder {
-  readonly #archives = new LRUCache<string, Buffer>({
-    maxSize: ARCHIVE_LIMIT_MB * MEGABYTE,
-    sizeCalculation: (archive) => archive.length + 1,
+  readonly #built = new LRUCache<string, Extract<Built, { archive: Buffer }>>({
+    maxSize: 2 * ARCHIVE_LIMIT_MB * MEGABYTE,
+    sizeCalculation: ({ archive, cache }) => archive.length + (cache?.length ?? 0) + 1,
   });
 
-  async build(launcher: Launcher, program: Program, recipe: Recipe): Promise<Built> {
-    const key = keyOf(recipe.command, program.files);
-    const archive = this.#archives.get(key);
-    if (archive) return { archive };
-    const built = await launcher.workspace.withFolder(program.files, (folder) =>
-      compile(launcher, folder, program, recipe),
+  async build(launcher: Launcher, program: Program, recipe: Recipe, reference: Program): Promise<Built> {
+    const [key = '', referenceKey = ''] = [program, reference].map(({ files }) => keyOf(recipe.command, files));
+    const known = this.#built.get(key);
+    if (known) return known;
+    const { workspace } = launcher;
+    const cache = this.#built.get(referenceKey)?.cache;
+    const built = await workspace.withFolder(program.files, (programFolder) =>
+      workspace.withFolder(cache ? { [CACHE_FILE]: cache } : {}, (cacheFolder) =>
+        compile(launcher, { program: programFolder, cache: cacheFolder }, program, recipe),
+      ),
     );
-    if ('archive' in built) this.#archives.set(key, built.archive);
+    if ('archive' in built) this.#built.set(key, key === referenceKey ? built : { archive: built.archive });
     return built;
   }
 }

@@ -35,8 +35,15 @@ const PARTS = ['bin', 'lib', 'lib64', 'include', 'share', 'pyvenv.cfg'];
 
 const OLDEST_MINOR = 9;
 
+/** That of the active environment. Conda's base one is active without anybody's asking. */
+function usualInterpreter(): string {
+  const { VIRTUAL_ENV, CONDA_PREFIX, CONDA_DEFAULT_ENV } = process.env;
+  const prefixes = [VIRTUAL_ENV, CONDA_DEFAULT_ENV !== 'base' && CONDA_PREFIX, '/usr'];
+  return prefixes.flatMap((prefix) => (prefix ? join(prefix, 'bin/python3') : [])).find(existsSync) ?? 'python3';
+}
+
 export async function findInterpreter(named: string | undefined): Promise<Interpreter> {
-  const command = named || (existsSync('/usr/bin/python3') ? '/usr/bin/python3' : 'python3');
+  const command = named || usualInterpreter();
   try {
     const { stdout } = await promisify(execFile)(command, ['-I', '-c', INSPECT]);
     const { executable, minor, prefixes, links } = Inspection.parse(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));

@@ -15,10 +15,12 @@ import {
   type Limits,
   PARENT_PIPE_FD,
   noSandbox,
+  seatbeltBackend,
   unsandboxedBackend,
 } from './backend.ts';
 import type { Log } from './log.ts';
 import { CHANNEL_FD, Sandbox } from './sandbox.ts';
+import { findToolchains } from './toolchains.ts';
 import { remove, Workspace } from './workspace.ts';
 
 export interface ProcessOptions {
@@ -73,16 +75,23 @@ export class Launcher {
     private readonly backend: Backend,
     private readonly executable: string,
     private readonly library: string,
+    private readonly path: string[],
   ) {}
 
   /** Rejects, saying what to do, unless Python does run in a sandbox here. */
   static async create({ python, unsandboxed }: ProcessOptions): Promise<Launcher> {
-    const interpreter = await findInterpreter(python);
+    const [interpreter, toolchains] = await Promise.all([findInterpreter(python), findToolchains()]);
     const { executable } = interpreter;
     const workspace = await Workspace.create();
     try {
-      const backend = unsandboxed ? unsandboxedBackend : await bubblewrapBackend(interpreter, workspace);
-      const launcher = new Launcher(workspace, backend, executable, await installLibrary(workspace, executable));
+      const readable = { ...interpreter, paths: [...interpreter.paths, ...toolchains.paths] };
+      const confining = process.platform === 'darwin' ? seatbeltBackend : bubblewrapBackend;
+      const backend = unsandboxed ? unsandboxedBackend : await confining(readable, workspace);
+      const library = await installLibrary(workspace, executable);
+      // A system interpreter's folder may hold older compilers than the user's own.
+      const bins = [dirname(executable)].filter((bin) => !SYSTEM_PATH.includes(bin));
+      const path = [...bins, ...toolchains.bins, ...SYSTEM_PATH];
+      const launcher = new Launcher(workspace, backend, executable, library, path);
       if (!unsandboxed) await launcher.probe();
       return launcher;
     } catch (error) {
@@ -93,7 +102,7 @@ export class Launcher {
 
   /** The path at which a process finds a folder that is mounted for it. */
   locate(mount: string, folder: string): string {
-    return this.backend.sandboxed ? mount : folder;
+    return this.backend.hasMounts ? mount : folder;
   }
 
   /** The command that runs `main` of one of our Python modules. */
@@ -103,29 +112,29 @@ export class Launcher {
 
   start({ argv, mounts, limits, input, channels, log }: Start): Sandbox {
     if (this.#closed) throw new Error('The process runtime is closed.');
-    const { sandboxed } = this.backend;
-    const home = sandboxed ? '/tmp' : mkdtempSync(this.workspace.root + sep);
+    const { hasMounts } = this.backend;
+    const home = hasMounts ? '/tmp' : mkdtempSync(this.workspace.root + sep);
     const library = this.locate('/ramify', this.library);
     const parentPipe = [
       ...Array<'ignore'>(PARENT_PIPE_FD - CHANNEL_FD - channels.length).fill('ignore'),
       'pipe' as const,
     ];
     const sandbox = new Sandbox({
-      command: this.backend.command({ argv, mounts: { ...mounts, '/ramify': this.library }, limits }),
+      command: this.backend.command({ argv, mounts: { ...mounts, '/ramify': this.library }, limits }, home),
       env: {
         ...ENVIRONMENT,
         HOME: home,
         TMPDIR: home,
-        PATH: [dirname(this.executable), ...SYSTEM_PATH].join(delimiter),
+        PATH: this.path.join(delimiter),
         PYTHONPATH: [library, join(library, 'standins')].join(delimiter),
       },
-      cwd: sandboxed ? '/' : home,
-      channels: sandboxed ? channels : [...channels, ...parentPipe],
+      cwd: hasMounts ? '/' : home,
+      channels: hasMounts ? channels : [...channels, ...parentPipe],
       input,
       limits,
       log,
     });
-    const cleared = sandbox.ended.finally(() => sandboxed || remove(home)).catch(() => undefined);
+    const cleared = sandbox.ended.finally(() => hasMounts || remove(home)).catch(() => undefined);
     this.#live.set(
       sandbox,
       cleared.then(() => this.#live.delete(sandbox)),

@@ -19,14 +19,14 @@ export async function executeNative(
 
   async function prepare(program: Program): Promise<Prepared> {
     if (!harness.build) return { files: program.files };
-    const built = await builder.build(launcher, program, harness.build);
+    const built = await builder.build(launcher, program, harness.build, harness.reference);
     return 'failure' in built ? built : { files: { [ARCHIVE_FILE]: built.archive } };
   }
 
+  // Built first, so that the program is not charged for the time, and its own build finds the compiler's cache filled.
+  const reference = await prepare(harness.reference);
   const program = await prepare(job.program);
   if ('failure' in program) return { ...program, logs: '', trace: [] };
-  // Built now, and in general from the cache, so that the program is not charged for the time.
-  const reference = await prepare(harness.reference);
 
   async function run(folders: { program: string; listener: string }): Promise<Execution> {
     const log = new Log();

@@ -122,10 +122,11 @@ export class Sandbox {
       });
   }
 
-  #watch({ seconds, memoryMb }: Limits): () => void {
+  #watch({ seconds, memoryMb, processes }: Limits): () => void {
     const stopwatch = new Stopwatch();
     const timer = setInterval(() => {
       if (stopwatch.read().awake > seconds * 1000) this.stop('ran out of time', 'timeout');
+      else if (processes && this.#tree.members().length > processes) this.stop(`started over ${processes} processes`);
       else if (this.#tree.exceeds(memoryMb * 1024))
         this.stop(`used more than ${memoryMb} MB of memory`, 'out-of-memory');
     }, WATCH_MILLISECONDS);
