@@ -7,6 +7,10 @@ export interface Origin {
   search: string | null;
 }
 
+export interface Wanted<Work> extends Partial<Origin> {
+  suits?: (work: Work) => boolean;
+}
+
 export interface Lease<Work> extends Origin {
   lease: string;
   expiresAt: Date;
@@ -17,10 +21,15 @@ interface Offer<Work, Answer> extends Origin {
   work: Work;
   /** Every lease that it has been under: an answer that comes late is still welcome, if it is the first. */
   leases: Set<string>;
+  /** When it was offered, or when work of its problem was last answered. */
+  since: number;
   /** Runs while it is leased. */
   expiry: NodeJS.Timeout | undefined;
   answer(answer: Answer): void;
 }
+
+/** Work that has lain this long while none of its kind was taken has nobody to do it. */
+const NEGLECT_MS = 3000;
 
 /**
  * Work for somebody outside to take under a lease. Nothing here is stored: what is offered is pending in the database,
@@ -32,6 +41,14 @@ export class LeaseQueue<Work, Answer> {
 
   get waiting(): number {
     return [...this.#offers].filter(({ expiry }) => !expiry).length;
+  }
+
+  /** Whether a search has work here that nobody comes for. */
+  isNeglected({ problem, search }: Origin): boolean {
+    const offers = [...this.#offers].filter((offer) => offer.problem === problem);
+    const isStale = (offer: Offer<Work, Answer>): boolean =>
+      offer.search === search && Date.now() - offer.since > NEGLECT_MS;
+    return !offers.some(({ expiry }) => expiry) && offers.some(isStale);
   }
 
   /** `withdraw` takes the offer back unless somebody holds it; `abort` takes it back regardless. */
@@ -57,7 +74,14 @@ export class LeaseQueue<Work, Answer> {
         close();
         resolve(given);
       };
-      const offer: Offer<Work, Answer> = { ...origin, work, leases: new Set(), expiry: undefined, answer };
+      const offer: Offer<Work, Answer> = {
+        ...origin,
+        work,
+        leases: new Set(),
+        since: Date.now(),
+        expiry: undefined,
+        answer,
+      };
       this.#offers.add(offer);
       this.#arrivals.on('expired', review);
       for (const signal of [withdraw, abort]) signal?.addEventListener('abort', review);
@@ -67,9 +91,12 @@ export class LeaseQueue<Work, Answer> {
   }
 
   /** The oldest free work that matches, as soon as there is some; undefined once `patience` has aborted. */
-  async lease(wanted: Partial<Origin>, seconds: number, patience: AbortSignal): Promise<Lease<Work> | undefined> {
-    const isFree = ({ expiry, problem, search }: Offer<Work, Answer>): boolean =>
-      !expiry && (wanted.problem ?? problem) === problem && (wanted.search ?? search) === search;
+  async lease(wanted: Wanted<Work>, seconds: number, patience: AbortSignal): Promise<Lease<Work> | undefined> {
+    const isFree = ({ expiry, problem, search, work }: Offer<Work, Answer>): boolean =>
+      !expiry &&
+      (wanted.problem ?? problem) === problem &&
+      (wanted.search ?? search) === search &&
+      (wanted.suits?.(work) ?? true);
     let offer = [...this.#offers].find(isFree);
     while (!offer) {
       if (!(await once(this.#arrivals, 'offered', { signal: patience }).catch(() => false))) return undefined;
@@ -77,11 +104,7 @@ export class LeaseQueue<Work, Answer> {
     }
     const [taken, lease] = [offer, randomUUID()];
     taken.leases.add(lease);
-    taken.expiry = setTimeout(() => {
-      taken.expiry = undefined;
-      this.#arrivals.emit('expired');
-      this.#arrivals.emit('offered');
-    }, seconds * 1000).unref();
+    this.#hold(taken, seconds);
     return {
       lease,
       expiresAt: new Date(Date.now() + seconds * 1000),
@@ -91,10 +114,31 @@ export class LeaseQueue<Work, Answer> {
     };
   }
 
+  /** Lets a lease run for `seconds` from now. With 0, its work is offered again at once. */
+  renew(lease: string, seconds: number): void {
+    const offer = this.#under(lease);
+    // One that has run out, and whose work another has taken since, must not cut that one's short.
+    if ([...offer.leases].at(-1) === lease) this.#hold(offer, seconds);
+  }
+
   answer(lease: string, answer: Answer): void {
-    const offer = [...this.#offers].find(({ leases }) => leases.has(lease));
-    if (!offer)
-      throw new Refusal('This lease is over: its work has been answered or withdrawn. Take a new lease.', 409);
+    const offer = this.#under(lease);
+    for (const other of this.#offers) if (other.problem === offer.problem) other.since = Date.now();
     offer.answer(answer);
+  }
+
+  #hold(offer: Offer<Work, Answer>, seconds: number): void {
+    clearTimeout(offer.expiry);
+    offer.expiry = setTimeout(() => {
+      offer.expiry = undefined;
+      this.#arrivals.emit('expired');
+      this.#arrivals.emit('offered');
+    }, seconds * 1000).unref();
+  }
+
+  #under(lease: string): Offer<Work, Answer> {
+    const offer = [...this.#offers].find(({ leases }) => leases.has(lease));
+    if (offer) return offer;
+    throw new Refusal('This lease is over: its work has been answered or withdrawn. Take a new lease.', 409);
   }
 }

@@ -67,7 +67,7 @@ export class Client extends Http<Response> {
     return this.json('POST', '/previews', { body: request });
   }
 
-  search(id: string): Promise<Api.Search> {
+  search(id: string): Promise<Api.SearchDetail> {
     return this.json('GET', at`/searches/${id}`);
   }
 
@@ -119,9 +119,14 @@ export class Client extends Http<Response> {
     return this.json('GET', at`/searches/${search}/insights`);
   }
 
-  /** The best program's source, or a zip where it has several files. */
-  best(search: string): Promise<Download> {
-    return this.#download(at`/searches/${search}/best`);
+  /** The best program's source, or a zip where it has several files; or else the patch that makes it of the seed. */
+  best(search: string, format: 'program' | 'patch' = 'program'): Promise<Download> {
+    return this.#download(at`/searches/${search}/best?format=${format}`);
+  }
+
+  /** One HTML file that can be sent to anybody. */
+  report(search: string): Promise<Download> {
+    return this.#download(at`/searches/${search}/report`);
   }
 
   /** Any candidate's program, in the same form. */

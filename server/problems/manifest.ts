@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FULL_STAGE, type Json } from '../../worker/job.ts';
 import { strict } from '../validate.ts';
+import { Repository } from './repository.ts';
 
 export const Direction = z.enum(['maximize', 'minimize']);
 export type Direction = z.infer<typeof Direction>;
@@ -28,6 +29,12 @@ const PublishedFigure = strict({
   source: z.string().optional(),
   on: z.string().optional().describe('The data set, where it is not the one that this problem scores on'),
 });
+
+/** A problem's name, from that of its folder. */
+export function nameFor(folder: string): string {
+  const name = folder.replace(/[^\w.-]+/g, '-').replace(/^[_.-]+/, '');
+  return name.slice(0, 64) || 'my-problem';
+}
 
 /** The content of `problem.yaml`. */
 export const Manifest = strict({
@@ -57,6 +64,7 @@ export const Manifest = strict({
     run: z.string().min(1).default('./main'),
     seconds: z.number().positive().max(3600).default(60),
   }).optional(),
+  repository: Repository.optional().describe('A git repository with its own commands, which a runner scores'),
   enforceBlocks: z.boolean().default(true).describe('Refuse changes outside the evolve blocks'),
   search: strict({
     strategy: z.string().optional(),

@@ -13,6 +13,8 @@ export interface Problem {
   harness: Harness;
   /** Templates from `prompts/` that replace ours, by name without the extension. */
   prompts: Record<string, string>;
+  /** Files of a repository that a model is shown and cannot change, from `read/`, by path. */
+  readOnly: Record<string, string>;
   /** Documents from `references/`, by path. */
   references: Record<string, string>;
 }

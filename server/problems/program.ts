@@ -3,11 +3,14 @@ import { RESULT_LIMITS } from '../../worker/result.ts';
 import { sum } from '../../worker/statistics.ts';
 import { Refusal } from '../errors.ts';
 import { languageOf, sourcesOf, withFile } from '../programs/program.ts';
+import type { ReadOptions } from '../programs/replies/read.ts';
 import { normaliseText } from './decode.ts';
 import { megabytes, PROBLEM_LIMITS, tooLarge } from './limits.ts';
 import { isLitter } from './litter.ts';
+import type { Manifest } from './manifest.ts';
 import { bySafePath, inside, wrapperOf } from './paths.ts';
 import type { Problem } from './problem.ts';
+import { editable } from './repository.ts';
 
 const ENTRY_NAME = /^(index|main|__init__)\.\w+$/;
 
@@ -35,21 +38,28 @@ export function withinLimits(program: Program, label: string): Program {
   return program;
 }
 
-function wholeProgram(seed: Program, given: Record<string, string>): Program {
+function wholeProgram({ seed, manifest }: Pick<Problem, 'seed' | 'manifest'>, given: Record<string, string>): Program {
   const wanted = Object.entries(given).filter(([path]) => !isLitter(path));
   const safe = bySafePath(wanted.map(([path, text]) => [path, normaliseText(text)]));
-  const files = inside(safe, wrapperOf([...safe.keys()]));
-  const entry = files.has(seed.entry) ? seed.entry : entryOf([...files.keys()], 'The program');
+  const files = manifest.repository ? safe : inside(safe, wrapperOf([...safe.keys()]));
+  const paths = [...files.keys()];
+  const entry = files.has(seed.entry) ? seed.entry : (manifest.repository && paths[0]) || entryOf(paths, 'The program');
   return { entry, files: Object.fromEntries(files) };
 }
 
 /** A program that a user hands in. `code` takes the place of the seed's entry file; `files` are a whole program. */
 export function readProgram(
-  { seed }: Pick<Problem, 'seed'>,
+  problem: Pick<Problem, 'seed' | 'manifest'>,
   { code, files }: { code?: string; files?: Record<string, string> },
 ): Program {
+  const { seed } = problem;
   if (files === undefined && code !== undefined)
     return withinLimits(withFile(seed, seed.entry, normaliseText(code)), 'The program');
-  if (files !== undefined && code === undefined) return withinLimits(wholeProgram(seed, files), 'The program');
+  if (files !== undefined && code === undefined) return withinLimits(wholeProgram(problem, files), 'The program');
   throw new Refusal('Give either "code", the text of the entry file, or "files", a whole program.');
+}
+
+/** What a model's reply may change. */
+export function replyScope({ enforceBlocks, repository }: Manifest): ReadOptions {
+  return { enforceBlocks, isEditable: repository && editable(repository) };
 }

@@ -14,10 +14,14 @@ import { bySafePath, inside, listed, wrapperOf } from './paths.ts';
 import { importFolder } from './peers/import.ts';
 import { redacted } from './peers/redact.ts';
 import type { Problem } from './problem.ts';
+import { withinLimits } from './program.ts';
 import { readManifest } from './settings.ts';
 
 const MANIFEST_FILE = /^problem\.(ya?ml|json)$/;
 const EVALUATOR_FILE = /^evaluate\.(ts|js|mjs|cjs|py)$/;
+
+/** Importing scikit-learn takes most of what an isolate is given. */
+const PYTHON_LIMITS = { memoryMb: 1024 };
 
 /** The same files, however they were saved and packed. */
 function tidied(raw: Files): { folder: Folder; wrapper: string } {
@@ -39,7 +43,7 @@ function withManifest(folder: Folder, name: string, notes: string[]): { folder: 
     );
   const path = sole(matching(folder, MANIFEST_FILE), 'manifest');
   if (path) {
-    const manifest = readManifest(path, textOf(folder, path));
+    const manifest = readManifest(path, textOf(folder, path), folder.has('evaluate.py') ? PYTHON_LIMITS : {});
     return { folder: manifest.format === 'ramify' ? folder : redacted(folder, notes), manifest };
   }
   const imported = importFolder(folder, name, notes);
@@ -50,7 +54,21 @@ function withManifest(folder: Folder, name: string, notes: string[]): { folder: 
   throw missing(folder, 'problem.yaml', ['problem', 'manifest'], cure);
 }
 
-function seedOf(folder: Folder, { seed, enforceBlocks }: Manifest): Program {
+function textsIn(folder: Folder, path: string): Record<string, string> {
+  return Object.fromEntries([...inside(folder, path).keys()].map((name) => [name, textOf(folder, path + name)]));
+}
+
+/** The editable files, as a runner packed them. Only the repository's own tools can say whether they are sound. */
+function repositorySeed(folder: Folder): Program {
+  const files = textsIn(folder, 'seed/');
+  const [entry] = Object.keys(files);
+  if (entry === undefined)
+    throw new Refusal('This problem is a repository, which only a runner can submit. Type "ramify run" in its folder.');
+  return withinLimits({ entry, files }, 'What "edit" matches');
+}
+
+function seedOf(folder: Folder, { seed, enforceBlocks, repository }: Manifest): Program {
+  if (repository) return repositorySeed(folder);
   const path = seed === undefined ? findProgram(folder, 'seed') : namedPath(folder, 'seed', seed);
   if (path) return programAt(folder, path, { checkMarkers: enforceBlocks });
   const cure =
@@ -124,7 +142,7 @@ function referencesOf(folder: Folder, notes: string[]): Record<string, string> {
 
 function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Program): Harness {
   const { format, limits, timed, build } = manifest;
-  const evaluator = manifest.evaluator === 'external' ? '' : evaluatorOf(folder, manifest);
+  const evaluator = manifest.evaluator === 'external' || manifest.repository ? '' : evaluatorOf(folder, manifest);
   const referencePath = format === 'ramify' ? findProgram(folder, 'reference') : undefined;
   const reference = referencePath ? programAt(folder, referencePath, { checkMarkers: false }) : seed;
   for (const program of evaluator ? [seed, reference] : []) checkLanguages(program, evaluator, manifest);
@@ -144,7 +162,7 @@ export function readProblem(raw: Files, options: { name?: string } = {}): Proble
   const given = tidied(raw);
   const { folder: whole, manifest } = withManifest(given.folder, options.name || posix.basename(given.wrapper), notes);
   const seed = seedOf(whole, manifest);
-  const leftovers = leftoversIn(whole, manifest, seed);
+  const leftovers = manifest.repository ? [] : leftoversIn(whole, manifest, seed);
   const seeds = new Set([...whole].flatMap(([path, content]) => (path.startsWith('seeds/') ? [content] : [])));
   const lost = leftovers.filter((path) => !seeds.has(whole.get(path) ?? ''));
   if (lost.length > 0)
@@ -160,6 +178,7 @@ export function readProblem(raw: Files, options: { name?: string } = {}): Proble
     harness: harnessOf(folder, hash, manifest, seed),
     seeds: furtherSeeds(folder, seed, manifest, notes),
     prompts: manifest.format === 'ramify' ? promptsOf(folder) : {},
+    readOnly: manifest.repository ? textsIn(folder, 'read/') : {},
     references: referencesOf(folder, notes),
     notes,
   };

@@ -41,8 +41,8 @@ function pathToNonFinite(value: unknown): string[] | undefined {
   return undefined;
 }
 
-/** Reads `problem.yaml`, or refuses it with the line of each faulty field. */
-export function readManifest(file: string, text: string): Manifest {
+/** Reads `problem.yaml`, or refuses it with the line of each faulty field. `limits` replace the usual defaults. */
+export function readManifest(file: string, text: string, limits: Partial<Manifest['limits']> = {}): Manifest {
   const { value, placeOf } = readSettings(file, text);
   if (!isRecord(value))
     throw new Refusal(`${file} holds no settings. Start it with two lines: "name: my-problem" and "description: ...".`);
@@ -51,7 +51,9 @@ export function readManifest(file: string, text: string): Manifest {
 
   for (const issue of Manifest.safeParse(value).error?.issues ?? []) mend(value, issue);
   const { data, error } = Manifest.safeParse(value);
-  if (data) return data;
+  const written = Object.keys(value.limits ?? {});
+  const unwritten = Object.entries(limits).filter(([key]) => !written.includes(key));
+  if (data) return { ...data, limits: { ...data.limits, ...Object.fromEntries(unwritten) } };
   const faults = error.issues.slice(0, 10).map((issue) => {
     const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
     return `${placeOf(path)}: ${explain(new z.ZodError([issue]))}`;

@@ -7,15 +7,19 @@ const DEPTH_LIMIT = 2000;
 const BRACKET_DEPTH = 4;
 const OPERATOR_WORD = /^(?:new|typeof|keyof|void|delete|await|yield|do|else|in|instanceof|extends|class)$/;
 
-/** The first syntax error in a JavaScript or TypeScript file, as `file:line: message`. Other files always pass. */
-export function syntaxFault(program: Program): string | undefined {
+/**
+ * The first syntax error in a JavaScript or TypeScript file, as `file:line: message`. Other files always pass, and so do
+ * those that are in a dialect, such as Flow, in a repository's `seed`.
+ */
+export function syntaxFault(program: Program, seed?: Program): string | undefined {
   for (const [path, text] of sourcesOf(program)) {
     if (!isScript(path)) continue;
     const deep = tooDeep(path, text);
     if (deep)
       return `${path}:${lineAt(text, deep.start)}: The code is nested too deeply. Split it into shorter statements.`;
     const error = firstError(path, text);
-    if (error) return `${path}:${lineAt(text, error.labels.at(-1)?.start ?? 0)}: ${error.message}`;
+    if (error && !firstError(path, seed?.files[path] ?? ''))
+      return `${path}:${lineAt(text, error.labels.at(-1)?.start ?? 0)}: ${error.message}`;
   }
   return undefined;
 }

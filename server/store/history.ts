@@ -114,6 +114,15 @@ export class HistoryStore {
     return row;
   }
 
+  async heldOut(search: string, candidate: number): Promise<EvaluationRow | undefined> {
+    const isIt = and(
+      eq(evaluations.search, search),
+      eq(evaluations.candidate, candidate),
+      eq(evaluations.split, 'test'),
+    );
+    return (await this.db.select().from(evaluations).where(isIt).limit(1))[0];
+  }
+
   async call(search: string, number: number): Promise<CallRow | undefined> {
     const [row] = await this.db
       .select()

@@ -15,7 +15,7 @@ import type { SearchStatus } from './values.ts';
 /** A search, with what it takes from its problem to be shown. */
 export interface SearchListing {
   search: SearchRow;
-  problem: Pick<ProblemRow, 'name' | 'version' | 'manifest'>;
+  problem: Pick<ProblemRow, 'name' | 'version' | 'manifest' | 'runtime'>;
 }
 
 export interface SearchFilter {
@@ -76,7 +76,12 @@ export class SearchStore {
     return this.db
       .select({
         search: searches,
-        problem: { name: problems.name, version: problems.version, manifest: problems.manifest },
+        problem: {
+          name: problems.name,
+          version: problems.version,
+          manifest: problems.manifest,
+          runtime: problems.runtime,
+        },
       })
       .from(searches)
       .innerJoin(problems, eq(problems.hash, searches.problem))

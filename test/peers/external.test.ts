@@ -110,7 +110,7 @@ describe('an external evaluator', () => {
     const trial = await lease({ search: id });
     await service.client.pause(id);
     expect((await report(trial, { score: 0.5 })).status).toBe(204);
-    await until(async () => (await service.client.search(id)).usage.evaluations === 1);
+    await until(async () => (await service.client.search(id)).usage.evaluations === 2);
   });
 
   test.skipIf(lacks('Python', python))('from the docs sees a search through', async () => {

@@ -1,6 +1,6 @@
 import { Refusal } from '../../errors.ts';
 import { findCandidate } from '../../search/create.ts';
-import { pictureResponse, PROGRAM_TYPES, programDownload } from '../download.ts';
+import { candidateDownload, FormatQuery, pictureResponse, PROGRAM_TYPES } from '../download.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CandidateDetail, CandidateSummary } from '../schemas/candidates.ts';
@@ -20,11 +20,12 @@ export function candidateRoutes({ store, searches }: Services): Route[] {
     route('get', '/candidates/{id}/download', {
       summary: "Download a candidate's program",
       needs: 'viewer',
+      query: FormatQuery,
       reply: PROGRAM_TYPES,
-      async handle({ params: { id } }) {
-        const { program } = await findCandidate(store, id);
+      async handle({ params: { id }, query }) {
+        const { search, program } = await findCandidate(store, id);
         if (!program) throw new Refusal(`The reply behind ${id} held no program.`, 404);
-        return programDownload(await history.program(program), id);
+        return candidateDownload(history, { search, program }, id, query);
       },
     }),
     route('get', '/candidates/{id}/picture', {

@@ -4,7 +4,7 @@ import { Refusal } from '../../errors.ts';
 import { bestName } from '../../problems/leftovers.ts';
 import { replay } from '../../search/reports/replay.ts';
 import { candidateId } from '../../store/values.ts';
-import { attachment, PROGRAM_TYPES, programDownload } from '../download.ts';
+import { attachment, candidateDownload, FormatQuery, PROGRAM_TYPES } from '../download.ts';
 import { numberIn, page } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CallDetail, CallSummary, CandidateSummary, Graph } from '../schemas/candidates.ts';
@@ -14,6 +14,7 @@ import type { Services } from '../services.ts';
 import { callDetail, callSummary, candidateSummary, graph } from '../views/candidates.ts';
 import { EXPORTS } from '../views/export.ts';
 import { insights } from '../views/insights.ts';
+import { report } from '../views/report.ts';
 import { historyEntry } from '../views/searches.ts';
 
 /** What a search has done. */
@@ -40,14 +41,31 @@ export function historyRoutes({ store, searches }: Services): Route[] {
     route('get', '/searches/{id}/best', {
       summary: 'Download the best program: its source, or a zip where it has several files',
       needs: 'viewer',
+      query: FormatQuery,
       reply: PROGRAM_TYPES,
-      async handle({ params: { id } }) {
+      async handle({ params: { id }, query }) {
         const { search, problem } = await searches.find(id);
         const best = await history.candidate(id, search.best?.number ?? 0);
         // Until the seed has been scored, it is the best that there is.
         if (!best?.program || (!search.best && best.status !== 'pending'))
           throw new Refusal(`The search ${id} has no program with a score. ${search.reason ?? ''}`.trim(), 404);
-        return programDownload(await history.program(best.program), bestName(problem.name));
+        return candidateDownload(history, { search: id, program: best.program }, bestName(problem.name), query);
+      },
+    }),
+    route('get', '/searches/{id}/report', {
+      summary: 'Download the result as one HTML file, which holds nothing of the evaluator or its data',
+      needs: 'viewer',
+      reply: 'text/html',
+      async handle({ params: { id } }) {
+        const { population } = (await searches.open(id)).history;
+        const listing = await searches.find(id);
+        const { best } = listing.search;
+        const ancestry = population.ancestry(population.get(best?.number ?? 0));
+        return attachment(
+          await report(history, listing, ancestry),
+          'text/html; charset=utf-8',
+          `${listing.problem.name}-report.html`,
+        );
       },
     }),
     route('get', '/searches/{id}/graph', {

@@ -5,10 +5,11 @@ import { SearchRequest } from '../../search/request.ts';
 import { page } from '../paging.ts';
 import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { pageOf, PageQuery } from '../schemas/common.ts';
-import { Preview, Search, SearchStatus } from '../schemas/searches.ts';
+import { Preview, Search, SearchDetail, SearchStatus } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
 import { messages } from '../views/candidates.ts';
 import { searchView } from '../views/searches.ts';
+import { waiting } from '../views/waiting.ts';
 
 const Filter = PageQuery.extend({
   problem: z.string().optional(),
@@ -16,7 +17,8 @@ const Filter = PageQuery.extend({
   comparison: z.string().optional(),
 });
 
-export function searchRoutes({ store, searches }: Services): Route[] {
+export function searchRoutes(services: Services): Route[] {
+  const { store, searches } = services;
   return [
     route('post', '/searches', {
       summary: 'Start a search',
@@ -52,8 +54,11 @@ export function searchRoutes({ store, searches }: Services): Route[] {
     route('get', '/searches/{id}', {
       summary: 'Get a search',
       needs: 'viewer',
-      reply: Search,
-      handle: async ({ params }) => searchView(await searches.find(params.id)),
+      reply: SearchDetail,
+      async handle({ params, context }) {
+        const listing = await searches.find(params.id);
+        return { ...searchView(listing), waiting: await waiting(services, listing, new URL(context.req.url).origin) };
+      },
     }),
     route('delete', '/searches/{id}', {
       summary: 'Delete a search with all its history',

@@ -56,6 +56,14 @@ export const Search = z
   .meta({ id: 'Search' });
 export type Search = z.infer<typeof Search>;
 
+export const SearchDetail = Search.extend({
+  waiting: z
+    .object({ message: z.string(), command: z.string().nullable().describe('To show, never to run') })
+    .nullable()
+    .describe('Its programs wait for a runner or a worker that is not there, and this starts one'),
+}).meta({ id: 'SearchDetail' });
+export type SearchDetail = z.infer<typeof SearchDetail>;
+
 export const Resume = strict({ budget: Budget.optional().describe('New totals, for the limits given') });
 
 export const ForkRequest = strict({ ...SearchRequest.omit({ problem: true }).shape }).meta({ id: 'ForkRequest' });

@@ -22,6 +22,15 @@ export const LeaseRequest = strict({
 });
 export type LeaseRequest = z.input<typeof LeaseRequest>;
 
+export const EvaluationLeaseRequest = strict({
+  ...LeaseRequest.shape,
+  version: z.int().positive().optional().describe('Take work only from this version of the problem'),
+}).refine(({ problem, version }) => problem !== undefined || version === undefined, 'a version needs its "problem"');
+
+export const Renewal = strict({
+  seconds: z.number().min(0).max(86_400).describe('From now on. 0 gives the work back'),
+});
+
 const Lease = z.object({ lease: z.string(), expiresAt: Time, search: z.string().nullable(), problem: z.string() });
 
 export const PromptLease = Lease.extend({ messages: z.array(Message) }).meta({ id: 'PromptLease' });

@@ -31,7 +31,7 @@ export function applyEdits(edits: Edit[], parent: Program, scope: Scope): Progra
   for (const [index, edit] of distinct.entries()) {
     const [first = ''] = edit.lines;
     const inside = onlyPath(first) === first.trim() ? pathIn([first], parent) : undefined;
-    const added = edit.dividers[0] === 0 ? newPathIn(edit.labels, draft.program, imports) : undefined;
+    const added = edit.dividers[0] === 0 ? newPathIn(edit.labels, draft.program, imports, scope) : undefined;
     draft.path = inside ?? added ?? pathIn(edit.labels, draft.program) ?? draft.path;
     const dividers = edit.dividers.slice(0, MOST_DIVIDERS).map((at) => at - (inside ? 1 : 0));
     draft.apply(edit.lines.slice(inside ? 1 : 0), dividers, `block ${index + 1} of ${distinct.length}`, edit.unclosed);

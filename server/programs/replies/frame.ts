@@ -9,6 +9,8 @@ import { misplaced, quote, Unusable } from './unusable.ts';
 export interface Scope {
   /** Whether text outside the evolve blocks is frozen. */
   enforceBlocks: boolean;
+  /** In a repository: the paths at which files may be added and removed. */
+  isEditable?: (path: string) => boolean;
   /** The one block that was asked for. */
   block?: { path: string; index: number };
 }

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { languageOf, type Program, sourcesOf } from '../program.ts';
+import type { Scope } from './frame.ts';
+import { Unusable } from './unusable.ts';
 
 const PATH = /[\w-]+(?:[./][\w-]+)*/g;
 const ONLY_PATH = /^\W*(?:(?:file(?: ?name)?|path)\W+)?([\w./-]+\.\w+)\W*$/i;
@@ -24,9 +26,24 @@ export function onlyPath(label: string): string | undefined {
   return path?.match(PATH)?.[0] === path && !label.includes('..') ? path : undefined;
 }
 
-/** A file that the reply adds. Models also make up names for the file they were shown, so it must be imported. */
-export function newPathIn(labels: string[], program: Program, imports: string[]): string | undefined {
+/**
+ * A file that the reply adds. Models also make up names for the file they were shown, so it must be imported. In a
+ * repository every name is meant, and may be that of a file which the program does not hold.
+ */
+export function newPathIn(
+  labels: string[],
+  program: Program,
+  imports: string[],
+  { isEditable }: Scope,
+): string | undefined {
   const path = labels.map(onlyPath).find(Boolean);
+  if (path && isEditable) {
+    // Beside `index.js`, `lib/index.js` is a file of its own.
+    if (Object.hasOwn(program.files, path)) return undefined;
+    if (isEditable(path) && (path.includes('/') || !pathIn([path], program))) return path;
+    if (pathIn([path], program)) return undefined;
+    throw new Unusable('notEditable', `Leave ${path} as it is.`);
+  }
   if (!path || pathIn([path], program) || languageOf(path) === 'text') return undefined;
   const { name } = posix.parse(path);
   return imports.some((line) => line.split(/[^\w-]/).includes(name)) ? path : undefined;

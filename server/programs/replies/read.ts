@@ -48,6 +48,7 @@ export function readReply(text: string, parent: Program, options: ReadOptions = 
       if (form === 'edit') program = applyEdits(changes, parent, scope);
       else program = fences.length > 0 ? applyRewrite(fences, parent, scope) : unfenced(prose, parent, scope);
     }
+    if (scope.isEditable) program = withRemovals(prose, program, parent);
     if (!program) return none('noCode');
     check(program, parent, scope);
     return { form, idea, program };
@@ -74,6 +75,17 @@ function unfenced(lines: string[], parent: Program, scope: Scope): Program | und
   if (!isCode) return undefined;
   const program = applyRewrite([{ lines, labels: [], tag: '' }], parent, scope);
   return program && syntaxFault(program) === undefined ? program : undefined;
+}
+
+/** Removes each file that a line `DELETE path` names. Such a line may be all that a reply holds. */
+function withRemovals(prose: string[], child: Program | undefined, parent: Program): Program | undefined {
+  const removed = prose.flatMap((line) => /^\W*DELETE\b[\s:`*]+(.*[^\s`*])/.exec(line)?.[1] ?? []);
+  if (removed.length === 0) return child;
+  const { entry, files } = child ?? parent;
+  const unknown = removed.find((path) => !Object.hasOwn(files, path));
+  const left = Object.entries(files).filter(([path]) => !removed.includes(path));
+  if (unknown !== undefined || !left[0]) throw new Unusable('notEditable', `${unknown ?? entry} cannot be deleted.`);
+  return { entry: removed.includes(entry) ? left[0][0] : entry, files: Object.fromEntries(left) };
 }
 
 function check(child: Program, parent: Program, { enforceBlocks }: Scope): void {

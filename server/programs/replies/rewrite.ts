@@ -34,7 +34,7 @@ export function applyRewrite(fences: Fence[], parent: Program, scope: Scope): Pr
   const open = Object.keys(spans).filter((path) => spans[path]?.length);
   const usual = usualPath(parent, scope);
   const imports = scope.enforceBlocks && hasBlocks(parent) ? [] : importsIn(fences.flatMap(({ lines }) => lines));
-  const pieces = fences.slice(-MOST_FENCES).flatMap((fence) => pieceOf(fence, parent, usual, imports) ?? []);
+  const pieces = fences.slice(-MOST_FENCES).flatMap((fence) => pieceOf(fence, parent, usual, imports, scope) ?? []);
   if (pieces.length === 0) return undefined;
 
   const paths = [...new Set(pieces.map(({ path }) => path))].filter((path) => spans[path]?.length !== 0);
@@ -63,7 +63,7 @@ export function applyRewrite(fences: Fence[], parent: Program, scope: Scope): Pr
 }
 
 /** The code of a fence and its file: the one that it is labelled with, or else the one that has its definitions. */
-function pieceOf(fence: Fence, parent: Program, usual: string, imports: string[]): Piece | undefined {
+function pieceOf(fence: Fence, parent: Program, usual: string, imports: string[], scope: Scope): Piece | undefined {
   const { lines, labels, tag, ambiguous } = fence;
   const [[first = ''], [info = '', above = '']] = [lines, labels];
   const startsWithPath = onlyPath(first) === first.trim() && pathIn([first], parent) !== undefined;
@@ -73,8 +73,11 @@ function pieceOf(fence: Fence, parent: Program, usual: string, imports: string[]
     return outline(path, code).filter((statement) => definesAny(statement, names)).length;
   };
 
-  const named =
-    pathIn([info, ...[above, first].filter(onlyPath)], parent) ?? newPathIn([above, first], parent, imports);
+  const known = pathIn([info, ...[above, first].filter(onlyPath)], parent);
+  // A first line such as `#include <math.h>` or `console.log` only looks like a path.
+  const named = scope.isEditable
+    ? (newPathIn([above], parent, imports, scope) ?? known)
+    : (known ?? newPathIn([above, first], parent, imports, scope));
   const guesses = named
     ? [named]
     : [...new Set([pathIn(labels, parent) ?? usual, usual, ...sourcesOf(parent).map(([path]) => path)])];

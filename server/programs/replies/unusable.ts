@@ -13,6 +13,7 @@ export const CAUSES = {
   applied: 'An edit was already applied.',
   unchanged: 'The edits change nothing.',
   frozen: 'The reply changes frozen text.',
+  notEditable: 'The reply changes a file that may not change.',
   placeholder: 'The code has a placeholder in place of code.',
   misplaced: 'It is not clear where the code belongs.',
   ambiguous: 'It is not clear which fenced text is the program.',
