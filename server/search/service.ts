@@ -143,7 +143,10 @@ export class Searches {
       const [{ row }, { problem, version }] = [run.history, run.inputs];
       const search =
         row.status === 'running' ? { ...row, status: 'paused' as const, reason: outage, fault: true } : row;
-      return { search, problem: { name: problem.manifest.name, version, manifest: problem.manifest } };
+      return {
+        search,
+        problem: { name: problem.manifest.name, version, manifest: problem.manifest, runtime: problem.harness.runtime },
+      };
     }
     const found = await this.store.searches.find(id);
     if (!found) throw new Refusal(`There is no search "${id}". GET /api/v1/searches lists them.`, 404);

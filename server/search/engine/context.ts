@@ -3,6 +3,7 @@ import { clip } from '../../../worker/text.ts';
 import type { Catalog } from '../../models/catalog.ts';
 import type { Model } from '../../models/model.ts';
 import { withFile } from '../../programs/program.ts';
+import { replyScope } from '../../problems/program.ts';
 import { readReply } from '../../programs/replies/read.ts';
 import { stripReasoning } from '../../programs/replies/reasoning.ts';
 import type { Random } from '../../random.ts';
@@ -226,10 +227,9 @@ export class Step implements StepContext {
 
   #read({ call, reply }: Answer, { block, idea }: WriteRequest, base: Program): void {
     const { history } = this.uses;
-    const { enforceBlocks } = this.search.problem.manifest;
     const reading = reply.flaw
       ? { unusable: reply.flaw, idea: null }
-      : readReply(reply.text, base, { enforceBlocks, block });
+      : readReply(reply.text, base, { ...replyScope(this.search.problem.manifest), block });
     const candidate = this.#admit({
       model: call.model,
       call: call.number,

@@ -43,8 +43,10 @@ export class Loop {
       if (error !== undefined) this.history.settle(candidate, { status, error });
       return error !== undefined;
     };
+    const { seed } = this.strategy.search.problem;
     const sound = step.children.filter(
-      (child) => !stop(child, 'error', syntaxFault(child.program)) && !stop(child, 'duplicate', this.#duplicate(child)),
+      (child) =>
+        !stop(child, 'error', syntaxFault(child.program, seed)) && !stop(child, 'duplicate', this.#duplicate(child)),
     );
     // Those that a person gave are not screened, and those that have a score have been.
     const exempt = sound.filter(

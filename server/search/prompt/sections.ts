@@ -2,6 +2,7 @@ import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts
 import { clip } from '../../../worker/text.ts';
 import type { Manifest } from '../../problems/manifest.ts';
 import type { Problem } from '../../problems/problem.ts';
+import { each } from '../../problems/repository.ts';
 import { editableSpans, hasBlocks } from '../../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../../programs/program.ts';
 import type { Block } from '../../store/values.ts';
@@ -42,7 +43,7 @@ export function programParts(program: Program): string[] {
 /** The same in every call of a search. It holds nothing of the evaluator. */
 export function systemText(
   templates: Templates,
-  { manifest, seed, harness }: Problem,
+  { manifest, seed, harness, readOnly }: Problem,
   warmStart: boolean,
   packages: string[] = [],
 ): string {
@@ -56,6 +57,10 @@ export function systemText(
     ...manifest.limits,
     timed: manifest.timed,
     packages: packages.join(', '),
+    repository: manifest.repository && {
+      edit: each(manifest.repository.edit).join(', '),
+      readOnly: programParts({ entry: '', files: readOnly }).join('\n\n'),
+    },
     hasBlocks: manifest.enforceBlocks && hasBlocks(seed),
     isIsolate: harness.runtime === 'isolate',
     // Or the model would write a refinement that never runs.

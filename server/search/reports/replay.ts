@@ -1,5 +1,6 @@
 import { FULL_STAGE, type Result } from '../../../worker/job.ts';
 import { jobFor } from '../../problems/job.ts';
+import { replyScope } from '../../problems/program.ts';
 import { programHash } from '../../programs/program.ts';
 import { readReply } from '../../programs/replies/read.ts';
 import type { CandidateRow } from '../../store/schema.ts';
@@ -23,7 +24,7 @@ async function rebuild(
 ): Promise<string[]> {
   const stored = await store.history.call(search, call ?? -1);
   if (!stored || stored.reply === null || !base) return ['Its reply is missing.'];
-  const options = { enforceBlocks: problem.manifest.enforceBlocks, block: block ?? undefined };
+  const options = { ...replyScope(problem.manifest), block: block ?? undefined };
   const reading = stored.error ? undefined : readReply(stored.reply, await store.history.program(base), options);
   const rebuilt = reading && 'program' in reading ? programHash(reading.program) : null;
   if (rebuilt === program) return [];
