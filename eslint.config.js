@@ -13,7 +13,8 @@ const layers = {
   'server/store': ['api', 'cli', 'search', 'problems'],
   'server/problems': ['api', 'cli', 'search'],
   'server/search': ['api', 'cli'],
-  'server/api': ['cli'],
+  'server/api': ['cli', 'runner'],
+  'server/runner': ['cli', 'search'],
   web: ['server', 'worker'],
 };
 

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse } from 'dotenv';
 import { z } from 'zod';
 import { messageOf } from '../worker/text.ts';
@@ -87,13 +87,24 @@ export function readSettingsText(file: string): string {
   return text;
 }
 
+/** In the data folder: how each repository was run. */
+export const REPOSITORIES = 'repositories';
+
+/** The `.env` of a repository under search is its application's. Only one that speaks of Ramify gives it models. */
+function withoutApplication({ PORT, HOST, DATABASE_URL, ...file }: Environment): Environment {
+  const isMeant = Object.keys(file).some((name) => name.startsWith('RAMIFY_')) || existsSync('ramify.yaml');
+  return isMeant ? file : {};
+}
+
 /** Flags over the environment, and that over `.env`. A variable that is empty counts as not set. */
-export function readEnvironment(flags: Environment = {}): Environment {
+export function readEnvironment(flags: Environment = {}, { inRepository = false } = {}): Environment {
   // A folder of that name is usually Python's virtual environment.
   const hasFile = statSync('.env', { throwIfNoEntry: false })?.isDirectory() === false;
-  const file = hasFile ? parse(readSettingsText('.env')) : {};
+  const written = hasFile ? parse(readSettingsText('.env')) : {};
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
   const told: Environment = { ...process.env, ...Object.fromEntries(given) };
+  const hasRunRepository = existsSync(join(told.RAMIFY_DATA || written.RAMIFY_DATA || '.ramify', REPOSITORIES));
+  const file = inRepository || hasRunRepository ? withoutApplication(written) : written;
   const environment = Object.fromEntries(Object.entries({ ...file, ...told }).filter(([, value]) => value));
   // The .env of a repository is usually its own application's.
   return told.DATABASE_URL ? environment : { RAMIFY_SHARE_DATABASE: '0', ...environment };

@@ -52,9 +52,19 @@ async function waitForGuests({ searches }: Service, since: Date): Promise<void> 
 
 type Work = (client: Client) => Promise<void>;
 
+interface Circumstances {
+  /** What a new server with a new database would lack. */
+  needs?: 'history' | 'server';
+  inRepository?: boolean;
+}
+
 /** Runs a command against the running server, or else against one that lives as long as the command. */
-export async function withServer(options: ClientOptions, work: Work, { needsHistory = false } = {}): Promise<void> {
-  const environment = readEnvironment(flagsOf(options));
+export async function withServer(
+  options: ClientOptions,
+  work: Work,
+  { needs, inRepository }: Circumstances = {},
+): Promise<void> {
+  const environment = readEnvironment(flagsOf(options), { inRepository });
   const { host, port, token, database } = readConfig(environment);
   const { RAMIFY_URL: url } = environment;
   if (url) return work(await clientAt(url, token));
@@ -67,7 +77,8 @@ export async function withServer(options: ClientOptions, work: Work, { needsHist
       say(`The server at ${usual} keeps its own settings. Give another --port to use yours.`);
     return work(new Client(usual, token));
   }
-  if (needsHistory && !database.url && !existsSync(database.folder)) {
+  if (needs === 'server') throw new Refusal(`No server is running at ${usual}. Give its address with --url.`);
+  if (needs === 'history' && !database.url && !existsSync(database.folder)) {
     throw new Refusal(
       `No server is running, and there is no data folder ${database.folder}. Go to where the search ran, or give --data or --url.`,
     );
@@ -84,7 +95,7 @@ export async function withServer(options: ClientOptions, work: Work, { needsHist
 
 /** For a command about earlier searches, which a new database could not serve. */
 export function withHistory(options: ClientOptions, work: Work): Promise<void> {
-  return withServer(options, work, { needsHistory: true });
+  return withServer(options, work, { needs: 'history' });
 }
 
 /** Undefined where the server has no such thing. */

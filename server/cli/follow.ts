@@ -1,6 +1,7 @@
 /** Watching searches to their end or to Ctrl-C, and reporting them either way. */
 import type { Client } from '../api/client.ts';
 import type { HistoryEntry, Search } from '../api/types.ts';
+import { handBack, type Result } from './hand-back.ts';
 import { interruption } from './interrupt.ts';
 import { commandLine, type ClientOptions } from './options.ts';
 import { betterText, report, say, scoreText, type Line } from './output.ts';
@@ -49,6 +50,13 @@ function searchLines(search: Search): Line[] {
   ];
 }
 
+async function saveResult(client: Client, search: Search, options: FollowOptions): Promise<Result> {
+  const problem = await client.problem(search.problem, search.version);
+  if (problem.manifest.repository) return handBack(client, search, problem, options);
+  const file = search.best && (await saveBest(client, search, search.best.id, options.out));
+  return { file, lines: [file && `The best program is in ${file}`] };
+}
+
 export async function followSearch(
   client: Client,
   start: () => Promise<Search>,
@@ -67,13 +75,14 @@ export async function followSearch(
   await sayWarnings(client, id, said);
   const search = await client.search(id);
   setExitCode([search], interrupt);
-  let file: string | null = null;
+  let result: Result = { file: null, lines: [] };
   try {
-    if (search.best) file = await saveBest(client, search, search.best.id, options.out);
+    result = await saveResult(client, search, options);
   } finally {
-    report(options, { ...search, file }, [
+    const { lines, ...places } = result;
+    report(options, { ...search, ...places }, [
       ...searchLines(search),
-      file && `The best program is in ${file}`,
+      ...lines,
       search.status === 'paused' && `Carry on with: ${resume}`,
     ]);
   }

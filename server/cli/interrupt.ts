@@ -1,13 +1,29 @@
+import { once } from 'node:events';
+import { Refusal } from '../errors.ts';
 import { say } from './output.ts';
 
-let listening: AbortSignal | undefined;
+let listening: AbortController | undefined;
 
 /** From the first call on, aborts at the first Ctrl-C or SIGTERM. The second ends the process at once. */
 export function interruption(): AbortSignal {
-  return (listening ??= listen());
+  return (listening ??= listen()).signal;
 }
 
-function listen(): AbortSignal {
+/** Has the command wind up as it does after Ctrl-C. */
+export function interrupt(): void {
+  listening?.abort();
+}
+
+export async function interrupted(): Promise<void> {
+  if (!interruption().aborted) await once(interruption(), 'abort');
+}
+
+/** For a wait that has nothing to finish. */
+export function unlessInterrupted<Value>(work: Promise<Value>): Promise<Value> {
+  return listening ? Promise.race([work, interrupted().then(() => Promise.reject(new Refusal('Interrupted.')))]) : work;
+}
+
+function listen(): AbortController {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (): void => {
@@ -18,5 +34,5 @@ function listen(): AbortSignal {
     controller.abort();
   };
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
-  return controller.signal;
+  return controller;
 }

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { quoted } from '../../worker/text.ts';
 import type { Budget } from '../api/types.ts';
 import type { Environment } from '../config.ts';
 import { FEATURED, FROM_PAPERS } from '../search/strategy/presets.ts';
@@ -16,6 +17,7 @@ export interface ServerOptions {
 export interface ClientOptions extends ServerOptions {
   url?: string;
   json?: boolean;
+  sandbox?: boolean;
 }
 
 export function number(text: string): number {
@@ -79,11 +81,6 @@ export const STRATEGIES = `${FEATURED.join(', ')}; or, from the papers, ${FROM_P
 
 export const OUT = ['-o, --out <path>', 'file or folder to write the best program to'] as const;
 
-/** As one word for a shell. */
-export function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 /** A command to type, with the flags that lead it to the same server and data. */
 export function commandLine(command: string, options: ClientOptions & { out?: string }): string {
   const flags = (['url', 'host', 'port', 'data', 'config', 'runtimes', 'model', 'out'] as const).flatMap((name) =>
@@ -91,7 +88,7 @@ export function commandLine(command: string, options: ClientOptions & { out?: st
   );
   // The address may hold a password. An empty one chooses the embedded database.
   const database = options.databaseUrl === undefined ? [] : ['--database-url', options.databaseUrl ? 'URL' : "''"];
-  return ['ramify', command, ...flags, ...database].join(' ');
+  return ['ramify', command, ...flags, ...database, ...(options.sandbox === false ? ['--no-sandbox'] : [])].join(' ');
 }
 
 export function withBudget(command: Command): Command {

@@ -15,6 +15,16 @@ const USUAL_CANDIDATES = { withModel: 100, modelFree: 2000 };
 
 /** The folder or archive at this path, ready to send; undefined where the argument is a problem's name. */
 export async function packed(argument: string): Promise<{ archive: Uint8Array; name: string } | undefined> {
+  if (
+    argument === '.' &&
+    existsSync('.git') &&
+    !readdirSync('.').some((name) => /^(problem|initial|evaluat)/.test(name))
+  ) {
+    throw new Refusal(
+      'Say what to improve in this repository, as in:\n' +
+        "  ramify run --edit 'src/**/*.js' --test 'npm test' --time 'node bench.js'",
+    );
+  }
   if (existsSync(argument)) {
     return {
       archive: zip(await readFolder(argument)),

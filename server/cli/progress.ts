@@ -2,10 +2,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import { mean } from '../../worker/statistics.ts';
 import { ApiError } from '../api/client.ts';
-import type { Comparison, Search } from '../api/types.ts';
+import type { Comparison, Search, SearchDetail } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
 import { shareUsed } from '../search/request.ts';
-import { dollars, scoreText } from './output.ts';
+import { dollars, say, scoreText } from './output.ts';
 
 const POLL_MS = 250;
 /** A server that restarts resumes its searches, so it is given this long to come back. */
@@ -20,10 +20,13 @@ export function usageText({ usage, models }: Search): string {
   return `${usage.candidates} candidates${paid}`;
 }
 
-export function searchProgress(search: Search): Progress {
+export function searchProgress(search: SearchDetail): Progress {
   const state = search.progress ? ` (${search.progress.state.replace('-', ' ')})` : '';
   const text = `best ${scoreText(search.best?.score, search.best?.interval)}${state} | ${usageText(search)}`;
-  return { isRunning: search.status === 'running', share: shareDone(search), text };
+  const notice = search.waiting
+    ? [search.waiting.message, search.waiting.command ?? []].flat().join('\n  ')
+    : undefined;
+  return { isRunning: search.status === 'running', share: shareDone(search), text, notice };
 }
 
 export function comparisonProgress({ running, searches }: Comparison): Progress {
@@ -36,6 +39,8 @@ interface Progress {
   isRunning: boolean;
   share: number;
   text: string;
+  /** Said once, above the bar. */
+  notice?: string;
 }
 
 /** Shows a progress bar until the thing has stopped running, or the user interrupts. `resume` is a command. */
@@ -53,11 +58,13 @@ export async function watch<Thing>(
   });
   bar.start(1000, 0, { text: 'starting' });
   let seenAt = Date.now();
+  let said: string | undefined;
   try {
     while (!interrupt.aborted) {
       try {
-        const { isRunning, share, text } = progressOf(await read());
+        const { isRunning, share, text, notice = said } = progressOf(await read());
         seenAt = Date.now();
+        if (notice !== said) say(`\n${(said = notice)}`);
         bar.update(Math.floor(1000 * share), { text });
         if (!isRunning) return;
       } catch (error) {

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { ApiError } from '../api/client.ts';
 import { Refusal } from '../errors.ts';
 import { VERSION } from '../version.ts';
+import { attach } from './commands/attach.ts';
 import { backup } from './commands/backup.ts';
 import { best } from './commands/best.ts';
 import { check } from './commands/check.ts';
@@ -11,6 +12,7 @@ import { exportCommand } from './commands/export.ts';
 import { init } from './commands/init.ts';
 import { models } from './commands/models.ts';
 import { replay } from './commands/replay.ts';
+import { reportCommand } from './commands/report.ts';
 import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
 import { run } from './commands/run.ts';
@@ -27,8 +29,21 @@ setFlagsFromString('--heap-growing-percent=40');
 const program = new Command('ramify')
   .description('Evolutionary program search with scores that can be believed')
   .version(VERSION);
-const FOR_USERS = [run, resume, init, check, score, searches, best, exportCommand, replay, compare, models];
-const FOR_OPERATORS = [serve, worker, token, backup, restore];
+const FOR_USERS = [
+  run,
+  resume,
+  init,
+  check,
+  score,
+  searches,
+  best,
+  reportCommand,
+  exportCommand,
+  replay,
+  compare,
+  models,
+];
+const FOR_OPERATORS = [serve, attach, worker, token, backup, restore];
 for (const command of [...FOR_USERS, ...FOR_OPERATORS]) program.addCommand(command);
 
 // A reader such as `head` may stop early.

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
-import { dirname, extname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { messageOf } from '../../worker/text.ts';
 import type { Client, Download } from '../api/client.ts';
 import type { Graph, Search } from '../api/types.ts';
@@ -16,33 +16,34 @@ async function wasBest(client: Client, search: string, bytes: Buffer): Promise<b
   return false;
 }
 
-/** Unless `out` names the file, nothing is overwritten but an earlier result of the same search. */
-async function pathFor(
-  client: Client,
-  { id, problem }: Search,
+/** Unless `out` names the file, nothing is overwritten but what `isStale` owns to. */
+export async function saveDownload(
+  { id }: Search,
   { name, bytes }: Download,
   out: string,
+  isStale: (held: Buffer) => Promise<boolean> | boolean = () => false,
 ): Promise<string> {
   const extension = extname(name);
   const isFolder = /[/\\]$/.test(out) || (existsSync(out) && (await stat(out)).isDirectory());
-  if (!isFolder) return extension === '.zip' && extname(out) !== '.zip' ? `${out}.zip` : out;
-  const plain = join(out, bestName(problem) + extension);
-  const held = existsSync(plain) ? await readFile(plain) : undefined;
-  const isFree = !held || held.equals(bytes) || (await wasBest(client, id, held));
-  return isFree ? plain : join(out, `${bestName(problem)}-${id}${extension}`);
+  let path = extension === '.zip' && extname(out) !== '.zip' ? `${out}.zip` : out;
+  if (isFolder) {
+    const plain = join(out, name);
+    const held = existsSync(plain) ? await readFile(plain) : undefined;
+    const isFree = !held || held.equals(bytes) || (await isStale(held));
+    path = isFree ? plain : join(out, `${basename(name, extension)}-${id}${extension}`);
+  }
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, bytes);
+  return path;
 }
 
 /** Writes the program of a search's best candidate, and says where. It goes by id, since the title may pass on. */
 export async function saveBest(client: Client, search: Search, candidate: string, out = '.'): Promise<string> {
-  const download = await client.program(candidate);
-  try {
-    const path = await pathFor(client, search, download, out);
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, download.bytes);
-    return path;
-  } catch (error) {
+  const { name, bytes } = await client.program(candidate);
+  const download = { name: bestName(search.problem) + extname(name), bytes };
+  return saveDownload(search, download, out, (held) => wasBest(client, search.id, held)).catch((error: unknown) => {
     throw new Refusal(
       `The best program could not be written (${messageOf(error)}). It is safe: run "ramify best ${search.id} --out FILE".`,
     );
-  }
+  });
 }

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { Search } from '../../server/api/schemas/searches.ts';
+import { SearchDetail } from '../../server/api/schemas/searches.ts';
 import { init } from '../../server/cli/commands/init.ts';
 import { builtinFiles, builtinNames } from '../../server/problems/builtin.ts';
 import { readFolder } from '../../server/problems/folder.ts';
@@ -31,7 +31,7 @@ describe('run', () => {
     const { json, read, cwd } = user();
     const run = () => json('run guess --strategy best-of-n --candidates 2');
     const { file, ...search } = await run();
-    expect(Search.parse(search)).toEqual(await api.client.search(search.id));
+    expect(SearchDetail.parse(search)).toEqual(await api.client.search(search.id));
     expect(search).toMatchObject({ status: 'completed', usage: { candidates: 2 } });
     expect(read(file)).toBe(guessing(search.best.score));
 

@@ -1,8 +1,9 @@
 import type { Checked } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
-import { clientCommand, type ClientOptions } from '../options.ts';
+import { clientCommand } from '../options.ts';
 import { remarks, report, scoreText, table, type Line } from '../output.ts';
 import { packed, problemAt } from '../problem.ts';
+import { preflightLines, projectFor, type RepositoryOptions, withRepository, withRunner } from '../repository.ts';
 
 function findingsOf({ name, check }: Checked): Line[] {
   if (!check) return [`${name} is well formed. Its evaluator is external, so nothing was scored.`];
@@ -19,10 +20,18 @@ function findingsOf({ name, check }: Checked): Line[] {
   ];
 }
 
-export const check = clientCommand('check')
+export const check = withRepository(clientCommand('check'))
   .description("Test a problem's evaluator before any money is spent. Exits non-zero on a warning")
   .argument('[problem]', 'a folder, an archive, or the name of a problem', '.')
-  .action(async (argument: string, options: ClientOptions) => {
+  .action(async (argument: string, options: RepositoryOptions) => {
+    const project = await projectFor(argument, options);
+    if (project) {
+      return withRunner(project, options, async (runner) => {
+        const preflight = await runner.preflight();
+        report(options, preflight, preflightLines(preflight, project));
+        if (preflight.warnings.length > 0) process.exitCode = 1;
+      });
+    }
     const folder = await packed(argument);
     await withServer(options, async (client) => {
       const checked = await (folder

@@ -1,21 +1,12 @@
 import { InvalidArgumentError } from 'commander';
 import type { Budget, Variant } from '../../api/types.ts';
-import { withServer } from '../connect.ts';
 import { followComparison } from '../follow-comparison.ts';
-import {
-  budgetOf,
-  clientCommand,
-  count,
-  jsonObject,
-  names,
-  STRATEGIES,
-  withBudget,
-  type ClientOptions,
-} from '../options.ts';
+import { budgetOf, clientCommand, count, jsonObject, names, STRATEGIES, withBudget } from '../options.ts';
 import { estimateLines, report } from '../output.ts';
-import { bounded, problemAt } from '../problem.ts';
+import { bounded } from '../problem.ts';
+import { type RepositoryOptions, withProblem, withRepository } from '../repository.ts';
 
-interface Options extends ClientOptions, Budget {
+interface Options extends RepositoryOptions, Budget {
   strategies: string[];
   variant?: Variant[];
   seeds?: number;
@@ -31,9 +22,9 @@ function variants(text: string, earlier: Variant[] = []): Variant[] {
   return [...earlier, { strategy: strategy.trim(), settings: jsonObject(settings) }];
 }
 
-export const compare = withBudget(clientCommand('compare'))
+export const compare = withBudget(withRepository(clientCommand('compare')))
   .description('Run strategies over several seeds, each search with the whole budget, against best-of-n')
-  .argument('<problem>', 'a folder, an archive, or the name of a problem')
+  .argument('[problem]', 'a folder, an archive, or the name of a problem', '.')
   .option('--strategies <names>', `with commas between them: ${STRATEGIES}`, names, ['default'])
   .option('--variant <strategy=json>', 'also run a strategy with these settings; can be repeated', variants)
   .option('--seeds <count>', 'searches for each strategy; 3 by default', count)
@@ -41,8 +32,7 @@ export const compare = withBudget(clientCommand('compare'))
   .option('--concurrency <count>', 'model calls in flight, for each search', count)
   .option('--dry-run', 'print an estimate of the cost, and start nothing')
   .action((argument: string, options: Options) =>
-    withServer(options, async (client) => {
-      const problem = await problemAt(client, argument);
+    withProblem(argument, options, async (client, problem) => {
       const { variant = [], seeds, models, concurrency } = options;
       const used = [...options.strategies, ...variant.map(({ strategy }) => strategy)];
       const budget = await bounded(client, problem, { budget: budgetOf(options), strategies: used, models });

@@ -2,12 +2,17 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { stringify } from 'yaml';
 import type { Files } from '../../../worker/job.ts';
 import { assetUrl } from '../../../worker/launch.ts';
+import { quoted } from '../../../worker/text.ts';
 import { Refusal } from '../../errors.ts';
 import { builtinFiles, builtinNames } from '../../problems/builtin.ts';
-import { commandLine, quoted } from '../options.ts';
+import { nameFor } from '../../problems/manifest.ts';
+import { manifestFor, type Project, type RepositoryFlags } from '../../runner/project.ts';
+import { commandLine } from '../options.ts';
 import { report } from '../output.ts';
+import { projectFor, withRepository } from '../repository.ts';
 
 /** Lets an editor find the evaluator's types with nothing installed. */
 async function typings(): Promise<Files> {
@@ -25,17 +30,27 @@ async function typings(): Promise<Files> {
   };
 }
 
-export const init = new Command('init')
-  .description('Make a problem of your own from a template')
+/** Writes down the flags that describe a repository. */
+async function initRepository(
+  folder: string,
+  { manifest }: Project,
+  options: RepositoryFlags & { json?: boolean },
+): Promise<void> {
+  const [{ name, description }, path] = [manifest, join(folder, 'problem.yaml')];
+  if (existsSync(path)) throw new Refusal(`${path} exists, and would be overwritten. Edit it instead.`);
+  await writeFile(path, stringify({ name, description, ...manifestFor(options) }));
+  report(options, { name, folder, files: ['problem.yaml'] }, [`Wrote ${path}. "ramify run" now needs no flags there.`]);
+}
+
+export const init = withRepository(new Command('init'))
+  .description('Make a problem of your own from a template, or of this git repository from the flags of "ramify run"')
   .argument('[folder]', 'where to put it', '.')
   .option('-t, --template <name>', `one of ${builtinNames().join(', ')}`, 'from-examples')
   .option('--json', 'print the result as JSON')
-  .action(async (folder: string, options: { template: string; json?: boolean }) => {
-    const name =
-      basename(resolve(folder))
-        .replace(/[^\w.-]+/g, '-')
-        .replace(/^[_.-]+/, '')
-        .slice(0, 64) || 'my-problem';
+  .action(async (folder: string, options: RepositoryFlags & { template: string; json?: boolean }) => {
+    const project = await projectFor(folder, options);
+    if (project) return initRepository(folder, project, options);
+    const name = nameFor(basename(resolve(folder)));
     const template = await builtinFiles(options.template);
     const manifest = Buffer.from(template['problem.yaml'] ?? '')
       .toString()
@@ -51,5 +66,7 @@ export const init = new Command('init')
     report(options, { name, folder, files: Object.keys(files) }, [
       `Made ${name} in ${folder}, from ${options.template}. Start with its problem.yaml. Then:`,
       ...['check', 'run'].map((command) => `  ${commandLine(`${command} ${quoted(folder)}`, { runtimes })}`),
+      existsSync(join(folder, '.git')) &&
+        "To search this repository's own code instead, remove those files and give init --edit, --test and --time.",
     ]);
   });

@@ -1,11 +1,13 @@
 import type { Budget, Preview, SearchRequest } from '../../api/types.ts';
-import { withServer } from '../connect.ts';
 import { followSearch, type FollowOptions } from '../follow.ts';
+import { unlessInterrupted } from '../interrupt.ts';
 import { budgetOf, clientCommand, count, jsonObject, names, number, OUT, STRATEGIES, withBudget } from '../options.ts';
 import { estimateLines, report, say, type Line } from '../output.ts';
-import { bounded, problemAt } from '../problem.ts';
+import { bounded } from '../problem.ts';
+import { type RepositoryOptions, withProblem, withRepository } from '../repository.ts';
 
 type RunOptions = FollowOptions &
+  RepositoryOptions &
   Budget &
   Pick<SearchRequest, 'strategy' | 'models' | 'concurrency' | 'seed' | 'settings' | 'label'> & {
     from?: string[];
@@ -17,9 +19,9 @@ function promptLines({ messages, inputTokens }: Preview): Line[] {
   return [...prompt, prompt.length > 0 && `The first prompt has about ${inputTokens} tokens.`];
 }
 
-export const run = withBudget(clientCommand('run'))
-  .description('Submit a problem, search, and write the best program to disk')
-  .argument('<problem>', 'a folder, an archive, or the name of a problem')
+export const run = withBudget(withRepository(clientCommand('run')))
+  .description('Search a problem or a git repository, and hand back the best program, or a branch')
+  .argument('[problem]', 'a folder, an archive, or the name of a problem', '.')
   .option('--strategy <name>', STRATEGIES)
   .option('--settings <json>', "laid over the strategy's settings", jsonObject)
   .option('--models <names>', 'all configured ones by default', names)
@@ -30,8 +32,7 @@ export const run = withBudget(clientCommand('run'))
   .option('--dry-run', 'print the first prompt and an estimate of the cost, and start nothing')
   .option(...OUT)
   .action((argument: string, options: RunOptions) =>
-    withServer(options, async (client) => {
-      const problem = await problemAt(client, argument);
+    withProblem(argument, options, async (client, problem) => {
       const { strategy, settings, models, concurrency, seed, label, from } = options;
       const strategies = [strategy ?? problem.manifest.search.strategy ?? 'default'];
       const budget = await bounded(client, problem, { budget: budgetOf(options), strategies, models });
@@ -51,7 +52,7 @@ export const run = withBudget(clientCommand('run'))
         budget,
       };
       if (!options.dryRun) return followSearch(client, () => client.start(request), options);
-      const preview = await client.preview(request);
+      const preview = await unlessInterrupted(client.preview(request));
       report(options, preview, [...promptLines(preview), ...estimateLines(preview)]);
     }),
   );

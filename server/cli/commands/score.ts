@@ -6,10 +6,10 @@ import { Refusal } from '../../errors.ts';
 import { ARCHIVE_NAME } from '../../problems/archive.ts';
 import { decodeText } from '../../problems/decode.ts';
 import { readFolder } from '../../problems/folder.ts';
-import { withServer } from '../connect.ts';
+import { unlessInterrupted } from '../interrupt.ts';
 import { clientCommand, jsonObject, number, type ClientOptions } from '../options.ts';
 import { report, scoreText } from '../output.ts';
-import { problemAt } from '../problem.ts';
+import { noSandbox, withProblem } from '../repository.ts';
 
 function asText(path: string, content: string | Uint8Array): string {
   const text = typeof content === 'string' ? content : decodeText(content);
@@ -35,6 +35,7 @@ export const score = clientCommand('score')
   .option('--stage <name>', 'a screening stage, in place of the full one')
   .option('--seed <number>', "by default the problem's own", number)
   .option('--params <json>', "laid over the problem's params", jsonObject)
+  .addOption(noSandbox())
   .action(
     async (
       argument: string,
@@ -42,10 +43,9 @@ export const score = clientCommand('score')
       options: ClientOptions & Pick<EvaluationRequest, 'split' | 'stage' | 'seed' | 'params'>,
     ) => {
       const program = path === undefined ? undefined : await programAt(path);
-      await withServer(options, async (client) => {
-        const { name, version, seed } = await problemAt(client, argument);
+      await withProblem(argument, options, async (client, { name, version, seed }) => {
         const { split, stage, params } = options;
-        const result = await client.evaluate(name, {
+        const evaluation = client.evaluate(name, {
           ...(program ?? { files: seed.files }),
           version,
           split,
@@ -53,6 +53,7 @@ export const score = clientCommand('score')
           seed: options.seed,
           params,
         });
+        const result = await unlessInterrupted(evaluation);
         report(options, result, [
           result.score === null
             ? `${result.status}: ${result.error}`

@@ -1,0 +1,57 @@
+/** Takes work from a server under leases, one piece at a time. What the work is, it leaves to its caller. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { ApiError, type Client } from '../api/client.ts';
+import type { LeaseRequest } from '../api/types.ts';
+
+/** Short, and renewed while the work lasts: what a killed runner held is soon offered again. */
+const LEASE_SECONDS = 20;
+const RENEWAL_MS = 5000;
+const RETRY_MS = 1000;
+
+export interface Duty<Work> {
+  kind: 'evaluations' | 'prompts';
+  wanted: Pick<LeaseRequest, 'problem' | 'search'> & { version?: number };
+  /** Gives the body of the answer. A rejection gives the work back, and ends the service. */
+  perform(work: Work): Promise<object>;
+}
+
+/** Sends a request until the server takes it: a server that restarts offers its work again. */
+async function persistently<Value>(send: () => Promise<Value>, stop: AbortSignal): Promise<Value | undefined> {
+  while (!stop.aborted) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      // Another runner has answered first, or the search has ended.
+      if (error.status === 409) break;
+      if (![0, 429, 502, 503, 504].includes(error.status)) throw error;
+      await delay(RETRY_MS, undefined, { signal: stop }).catch(() => undefined);
+    }
+  }
+  return undefined;
+}
+
+/** Resolves once `stop` has aborted, and the work in hand has been answered or given back. */
+export async function serveLeases<Work extends { lease: string }>(
+  client: Client,
+  duty: Duty<Work>,
+  stop: AbortSignal,
+): Promise<void> {
+  const route = `/external/${duty.kind}`;
+  const body = { ...duty.wanted, seconds: LEASE_SECONDS, wait: 30 };
+  while (!stop.aborted) {
+    const work = await persistently(() => client.json<Work | null>('POST', route, { body, signal: stop }), stop);
+    if (!work) continue;
+    const path = `${route}/${encodeURIComponent(work.lease)}`;
+    const renew = (seconds: number): Promise<unknown> =>
+      client.json('POST', `${path}/renew`, { body: { seconds } }).catch(() => undefined);
+    const renewing = setInterval(renew, RENEWAL_MS, LEASE_SECONDS);
+    try {
+      const answer = await duty.perform(work).finally(() => clearInterval(renewing));
+      await persistently(() => client.json('POST', path, { body: answer }), stop);
+    } catch (error) {
+      await renew(0);
+      if (!stop.aborted) throw error;
+    }
+  }
+}
