@@ -18,6 +18,7 @@ export function spreadOf({ interval, measurements }: Measurement): number | unde
 export function verdictOf(leads: number[], spread = Infinity): 'won' | 'lost' | 'open' {
   if (mean(leads) <= 0) return 'lost';
   if (leads.length < 2) return 'open';
-  const isPlain = leads.every((lead) => lead > PLAIN_LEAD * spread);
+  // A best without spread, such as a repository's starting point, says nothing of the challenger's noise.
+  const isPlain = spread > 0 && leads.every((lead) => lead > PLAIN_LEAD * spread);
   return isPlain || mean(leads) > CAUTION * (mean(leads) - intervalOf(leads)[0]) ? 'won' : 'open';
 }
