@@ -1,11 +1,15 @@
-import type { Context, Verdict } from 'ramify/evaluator';
-import { type Args, isAllowed, largeInput, NAME, smallInput, TESTS } from './inputs.ts';
+import type { Context, Timing, Verdict } from 'ramify/evaluator';
+import { type Args, isAllowed, NAME, smallInput, TESTS, WORKLOADS } from './inputs.ts';
 import { shrink } from './shrink.ts';
 import { same, show } from './values.ts';
 
 type Program = Record<typeof NAME, (...args: Args) => unknown>;
 
 const RANDOM_TESTS = 200;
+
+/** Short calls need more rounds, and vary so much that only a speed-up wholly below `SLOWER` is a sure loss. */
+const SHORT_ROUNDS = 40;
+const SLOWER = 0.7;
 
 export function evaluate(program: Program, context: Context<Program>): Verdict {
   const original = context.reference();
@@ -34,21 +38,32 @@ export function evaluate(program: Program, context: Context<Program>): Verdict {
     if (fault) return { invalid: report(args, fault) };
   }
 
-  const timing = context.time({
-    call: NAME,
-    input: () => largeInput(context.random),
-    check: (answer, expected, args) =>
-      same(answer, expected) ? undefined : report(args, 'gave a wrong answer while it was being timed'),
-  });
-  if ('invalid' in timing) return timing;
+  const timings: (Timing & { name: string })[] = [];
+  for (const [name, input] of Object.entries(WORKLOADS)) {
+    const isScored = timings.length === 0;
+    const timing = context.time({
+      call: NAME,
+      input: () => input(context.random),
+      check: (answer, expected, args) =>
+        same(answer, expected) ? undefined : report(args, 'gave a wrong answer while it was being timed'),
+      rounds: isScored ? undefined : SHORT_ROUNDS,
+    });
+    if ('invalid' in timing) return timing;
+    if (!isScored && timing.interval[1] < SLOWER)
+      return { invalid: `No workload may get slower. ${describe({ name, ...timing })}` };
+    timings.push({ name, ...timing });
+  }
 
-  const { speedup, interval, milliseconds, referenceMilliseconds } = timing;
+  const { speedup, interval, milliseconds } = timings[0]!;
+  const caveat = timings.length === 1 ? ['Only one workload is timed, so other inputs may have become slower.'] : [];
   return {
     score: speedup,
     interval,
     metrics: { milliseconds },
-    feedback:
-      `All ${TESTS.length + RANDOM_TESTS} tests pass. A large input takes ${milliseconds.toPrecision(3)} ms, ` +
-      `against ${referenceMilliseconds.toPrecision(3)} ms for the original.`,
+    feedback: [`All ${TESTS.length + RANDOM_TESTS} tests pass.`, ...timings.map(describe), ...caveat].join(' '),
   };
+}
+
+function describe({ name, milliseconds, referenceMilliseconds }: Timing & { name: string }): string {
+  return `A ${name} input takes ${milliseconds.toPrecision(3)} ms, against ${referenceMilliseconds.toPrecision(3)} ms for the original.`;
 }

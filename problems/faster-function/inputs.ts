@@ -21,10 +21,15 @@ export function smallInput(random: () => number, size: number): Args {
   return [bookings(random, size, range, range / 2)];
 }
 
-/** An input to time. It should take the original some milliseconds, and look like real use. */
-export function largeInput(random: () => number): Args {
-  return [bookings(random, 1400 + Math.floor(random() * 200), 1e9, 1e7)];
-}
+/**
+ * Inputs to time, which should look like real use. The first gives the score, and should take the original some
+ * milliseconds. The others must not get slower: what is fastest on large inputs is often slow on small ones.
+ */
+export const WORKLOADS: Record<string, (random: () => number) => Args> = {
+  large: (random) => [bookings(random, 1400 + Math.floor(random() * 200), 1e9, 1e7)],
+  medium: (random) => [bookings(random, 100 + Math.floor(random() * 50), 1e9, 1e8)],
+  small: (random) => [bookings(random, 3 + Math.floor(random() * 8), 1e9, 3e8)],
+};
 
 /** Whether the function must work on these arguments. A failing input is shrunk only to ones that pass this. */
 export function isAllowed([list]: Args): boolean {

@@ -11,7 +11,8 @@ description: |
   The program must first pass tests that it cannot see: known answers, and random inputs on which it must agree with the
   original. If one fails, you are shown the smallest failing input that could be found. It is then timed against the
   original on new inputs of about 1,500 bookings, whose answers are checked too. The score is the speed-up: 1 is as fast
-  as the original, and 10 is ten times as fast. No input comes twice, so a cache gains nothing.
+  as the original, and 10 is ten times as fast. No input comes twice, so a cache gains nothing. It is also timed on
+  about 120 bookings and on 3 to 10, and is invalid if it is clearly slower than the original on either.
 
   A better algorithm gains most. After that, look at what is allocated in the inner loops and at how numbers are stored
   and sorted. The code runs on V8, without WebAssembly or threads.

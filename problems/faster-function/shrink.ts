@@ -21,6 +21,7 @@ export function shrink<Args extends unknown[]>(args: Args, fails: (args: Args) =
 /** Simpler values of the same type, the boldest first. */
 function* simplerThan(value: unknown): Iterable<unknown> {
   if (typeof value === 'number') {
+    if (Math.abs(value) > 2) yield Math.sign(value);
     if (!Number.isInteger(value)) yield Math.trunc(value) || 0;
     else for (let step = value; step !== 0; step = Math.trunc(step / 2)) yield value - step;
   } else if (typeof value === 'string') {

@@ -9,6 +9,7 @@ describe('faster-function', async () => {
   const { block, answering } = await variantsOf('faster-function');
   const sorting = `
     export function clashes(bookings) {
+      if (bookings.length > 2 && bookings.length < 200) return pairwise(bookings);
       const [starts, ends] = [0, 1].map((side) => Float64Array.from(bookings, (booking) => booking[side]).sort());
       const below = (sorted, value) => {
         let [low, high] = [0, sorted.length];
@@ -16,12 +17,29 @@ describe('faster-function', async () => {
         return low;
       };
       return Int32Array.from(bookings, ([start, end]) => below(starts, end) - below(ends, start + 1) - 1);
+    }
+    function pairwise(bookings) {
+      const counts = [];
+      for (let i = 0; i < bookings.length; i++) {
+        let count = -1;
+        for (let j = 0; j < bookings.length; j++) if (bookings[i][0] < bookings[j][1] && bookings[j][0] < bookings[i][1]) count++;
+        counts.push(count);
+      }
+      return counts;
     }`;
 
   test('another algorithm passes the tests and is timed', async () => {
     const { status, score, interval } = await block(sorting);
     expect(status).toBe('scored');
     expect([interval[0], score, interval[1]].toSorted((a, b) => a - b)).toEqual([interval[0], score, interval[1]]);
+  });
+
+  test('a gain on large inputs does not pay for a loss on small ones', async () => {
+    const tabled = sorting.replace(
+      '{',
+      '{ if (bookings.length < 12) for (let i = 0; i < 3e6; i++) globalThis.last = i;',
+    );
+    expect(await block(tabled)).toMatchObject(invalid(/^No workload may get slower. A small input/));
   });
 
   test('a fault comes with its smallest input', async () => {
