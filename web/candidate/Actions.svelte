@@ -32,6 +32,11 @@
   <a class="button" href={API + candidateRoute(candidate.id, '/download')} download>
     <Icon name="download" /> Download
   </a>
+  {#if candidate.number > 0}
+    <a class="button" href={API + candidateRoute(candidate.id, '/download?format=patch')} download>
+      <Icon name="download" /> Patch
+    </a>
+  {/if}
   {#if visitor.mayAct}
     <button class="button" onclick={() => (dialog = 'fork')}><Icon name="fork" /> Fork</button>
     {#if isOpen(search)}

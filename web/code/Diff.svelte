@@ -9,13 +9,18 @@
     const paths = [...fresh.keys(), ...[...old.keys()].filter((path) => !fresh.has(path))];
     return paths
       .filter((path) => old.get(path) !== fresh.get(path))
-      .map((path) => ({ path, original: old.get(path) ?? '', text: fresh.get(path) ?? '', named: paths.length > 1 }));
+      .map((path) => ({
+        path,
+        original: old.get(path) ?? '',
+        text: fresh.get(path) ?? '',
+        name: paths.length > 1 && path + (!fresh.has(path) ? ' (removed)' : before && !old.has(path) ? ' (added)' : ''),
+      }));
   });
 </script>
 
 <div class="stack tight">
-  {#each changes as { path, original, text, named } (path)}
-    {#if named}<p class="small muted">{path}</p>{/if}
+  {#each changes as { path, original, text, name } (path)}
+    {#if name}<p class="small muted">{name}</p>{/if}
     <Code {path} {text} {original} label="Changes to {path}" />
   {:else}
     <p class="muted small">The two programs are the same.</p>

@@ -28,6 +28,7 @@
 
   const { search, problem, guidance, format }: Props = $props();
   const { id, status, best } = $derived(search);
+  const isRepository = $derived(problem?.manifest.repository !== undefined);
   let dialog = $state<'resume' | 'stop' | 'guide' | 'inject' | 'delete'>();
   const onclose = (): void => (dialog = undefined);
 
@@ -67,7 +68,11 @@
       {/if}
     {/if}
     {#if best}
-      <a class="button primary" href={API + searchPath(id, '/best')} download><Icon name="download" /> Download best</a>
+      <a class="button" href={API + searchPath(id, '/report')} download><Icon name="download" /> Report</a>
+      <a class="button primary" href={API + searchPath(id, isRepository ? '/best?format=patch' : '/best')} download>
+        <Icon name="download" />
+        {isRepository ? 'Download patch' : 'Download best'}
+      </a>
     {/if}
     <Menu label="More for this search">
       {#if visitor.mayAct && isOpen(search)}

@@ -3,6 +3,7 @@
   import type { Search } from '../lib/types.ts';
   import Notice from '../ui/Notice.svelte';
   import Answer from './steering/Answer.svelte';
+  import Waiting from './Waiting.svelte';
 
   const { search, guidance }: { search: Search; guidance: string | null | undefined } = $props();
   const news = $derived([!search.fault && search.reason, search.notice].filter(Boolean).join(' '));
@@ -11,6 +12,7 @@
 
 <div class="stack tight">
   {#if search.fault}<Notice tone="bad">{search.reason}</Notice>{/if}
+  {#if search.status === 'running'}<Waiting id={search.id} />{/if}
   {#if news}<Notice>{news}</Notice>{/if}
   {#if search.progress}
     <Notice tone={search.progress.state === 'stalled' ? undefined : 'good'}>{search.progress.message}</Notice>
