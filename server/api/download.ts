@@ -1,9 +1,9 @@
 import { extname } from 'node:path';
 import { z } from 'zod';
+import type { Program } from '../../worker/job.ts';
 import { zip } from '../problems/archive.ts';
 import { patchBetween } from '../programs/patch.ts';
 import { codeOf } from '../programs/program.ts';
-import type { HistoryStore } from '../store/history.ts';
 
 export function attachment(body: string | Uint8Array | ReadableStream, type: string, name: string): Response {
   const disposition = `attachment; filename="${name.replace(/[^\w.-]/g, '_')}"`;
@@ -13,21 +13,12 @@ export function attachment(body: string | Uint8Array | ReadableStream, type: str
 export const PROGRAM_TYPES = ['text/plain', 'application/zip', 'text/x-patch'];
 
 export const FormatQuery = z.object({
-  format: z.enum(['program', 'patch']).default('program').describe("A patch makes the program of the search's seed"),
+  format: z.enum(['program', 'patch']).default('program').describe("A patch makes the program of the problem's seed"),
 });
 
-/** Its source, a zip where it has several files, or a patch. */
-export async function candidateDownload(
-  history: HistoryStore,
-  candidate: { search: string; program: string },
-  name: string,
-  { format }: z.output<typeof FormatQuery>,
-): Promise<Response> {
-  const program = await history.program(candidate.program);
-  if (format === 'patch') {
-    const seed = await history.program((await history.candidate(candidate.search, 0))?.program ?? candidate.program);
-    return attachment(patchBetween(seed, program), 'text/x-patch; charset=utf-8', `${name}.patch`);
-  }
+/** Its source, a zip where it has several files, or the patch that makes it of `seed`. */
+export function programDownload(program: Program, name: string, seed?: Program): Response {
+  if (seed) return attachment(patchBetween(seed, program), 'text/x-patch; charset=utf-8', `${name}.patch`);
   if (Object.keys(program.files).length > 1) return attachment(zip(program.files), 'application/zip', `${name}.zip`);
   return attachment(codeOf(program), 'text/plain; charset=utf-8', name + extname(program.entry));
 }

@@ -1,9 +1,10 @@
 /** Commands on a repository: they hold a runner for as long as they last. */
 import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Client } from '../api/client.ts';
 import type { ProblemDetail } from '../api/types.ts';
-import { readConfig, readEnvironment } from '../config.ts';
+import { type Config, readConfig, readEnvironment } from '../config.ts';
 import { Refusal } from '../errors.ts';
 import { flagsText } from '../problems/repository.ts';
 import { manifestFor, type Project, projectAt, recall, remember, type RepositoryFlags } from '../runner/project.ts';
@@ -54,8 +55,12 @@ export async function projectFor(argument: string, options: RepositoryFlags): Pr
   );
 }
 
+function configOf(options: ClientOptions): Config {
+  return readConfig(readEnvironment(flagsOf(options), { inRepository: true }));
+}
+
 export function dataFolder(options: ClientOptions): string {
-  return readConfig(readEnvironment(flagsOf(options), { inRepository: true })).database.folder;
+  return configOf(options).database.folder;
 }
 
 /** How this machine last ran a problem, if it is a repository and has run here. */
@@ -87,7 +92,9 @@ export async function withRunner(
   work: (runner: Runner) => Promise<void>,
   problem?: ProblemDetail,
 ): Promise<void> {
-  const settings = { sandbox: options.sandbox !== false, secrets: [dataFolder(options)], stop: interruption(), say };
+  const { database, modelsFile = 'ramify.yaml' } = configOf(options);
+  const secrets = [database.folder, resolve(modelsFile), resolve('.env')];
+  const settings = { sandbox: options.sandbox !== false, secrets, stop: interruption(), say };
   const runner = await Runner.open(project, settings, problem?.seed.files);
   try {
     const stored = problem?.manifest.repository;

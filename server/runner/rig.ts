@@ -13,7 +13,7 @@ const SHOWN_CHARACTERS = 3000;
 
 export interface RigOptions {
   sandbox: boolean;
-  /** Folders of Ramify's own, which no command may read. */
+  /** Files and folders of Ramify's own, which no command may read. */
   secrets: string[];
   /** Ends the command that is running. */
   stop: AbortSignal;

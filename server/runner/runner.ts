@@ -151,7 +151,7 @@ export class Runner {
         ? { score: scores[0] ?? 0, noise: 0 }
         : { score: mean(scores), noise: deviation(scores) };
     this.rig.say('Timing it against itself');
-    const verdict = await this.scorer.score(this.baseline.files, 'train', 0);
+    const verdict = await this.scorer.measure(this.baseline.files, 'train', 0);
     if (!('score' in verdict)) {
       const cause = 'invalid' in verdict ? verdict.invalid : verdict.error;
       throw new Refusal(

@@ -72,9 +72,16 @@ export class RepositoryScorer {
 
   /** A bad program is a verdict. It rejects where this machine or the starting point fails. */
   async score(files: Texts, split: Split, seed: number): Promise<Verdict> {
-    const { repository } = this.rig.project.manifest;
+    const { repository, timed } = this.rig.project.manifest;
     const fault = pathFault(files, editable(repository)) ?? faultInText(this.baseline.files, files, repository.metric);
     if (fault) return { invalid: fault };
+    // Timing the starting point against itself would only add noise to every duel with it.
+    if (timed && hashOfFiles(files) === hashOfFiles(this.baseline.files)) return { score: 1, interval: [1, 1] };
+    return this.measure(files, split, seed);
+  }
+
+  /** Runs the commands on a program that is known to be allowed. */
+  async measure(files: Texts, split: Split, seed: number): Promise<Verdict> {
     const slot = await this.#slotFor(files);
     const verdict = await this.#evaluate(slot, split, seed).catch((error: unknown) =>
       error instanceof Rejected ? error.verdict : Promise.reject(error),

@@ -1,7 +1,7 @@
 /** Runs a repository's commands, confined to a worktree. */
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { PARENT_PIPE_FD, tiedToUs } from '../../worker/process/backend.ts';
 import { type Access, findOnPath, isWithin, sandboxAdvice, seatbelt } from '../../worker/process/confinement.ts';
@@ -11,7 +11,7 @@ import { Refusal } from '../errors.ts';
 import { each } from '../problems/repository.ts';
 import type { Checkout } from './checkout.ts';
 import type { Project } from './project.ts';
-import { environment, existing, privateFolders, setupAccess, toolchains } from './surroundings.ts';
+import { environment, existing, makePackageCaches, privateFolders, setupAccess, toolchains } from './surroundings.ts';
 
 /** Says that the sandbox stands, and waits for a line: so starting it is not timed. */
 const ON_CUE = `echo >&${CHANNEL_FD} && read _ <&${CHANNEL_FD} && exec /bin/sh -c "$0" ${CHANNEL_FD}>&- ${PARENT_PIPE_FD}>&-`;
@@ -46,18 +46,20 @@ export interface Outcome {
   log: string;
 }
 
+type Mount = [path: string, ...flags: string[]];
+
 /** On Linux the worktree stands where the checkout does, so that absolute paths and editable installs lead to it. */
 function bubblewrap(
   { hidden, readable, writable, temporary, network }: Access,
   { tree }: Place,
   project: Project,
 ): string[] {
-  const mounts: [path: string, ...flags: string[]][] = [
-    ...hidden.map((path): [string, string] => [path, '--tmpfs']),
+  const mounts: Mount[] = [
+    ...hidden.map((path): Mount => (statSync(path).isFile() ? [path, '--ro-bind', '/dev/null'] : [path, '--tmpfs'])),
     ['/tmp', '--bind', temporary],
     [project.root, '--bind', tree],
-    ...readable.map((path): [string, string, string] => [path, '--ro-bind', path]),
-    ...writable.filter((path) => path !== tree).map((path): [string, string, string] => [path, '--bind', path]),
+    ...readable.map((path): Mount => [path, '--ro-bind', path]),
+    ...writable.filter((path) => path !== tree).map((path): Mount => [path, '--bind', path]),
   ];
   const devices = readdirSync('/dev').filter((name) => GPU_DEVICE.test(name));
   return [
@@ -87,6 +89,7 @@ export class Shell {
     secrets: string[],
   ) {
     const { expose, cache, setup } = project.manifest.repository;
+    if (/\b(cargo|go|make)\b/.test(setup ?? '')) makePackageCaches();
     const [exposed = [], caches = []] = [expose, cache].map((paths) => each(paths).map((path) => this.#locate(path)));
     const isEnvironment = (path: string): boolean => existsSync(join(path, 'pyvenv.cfg'));
     // A setup that makes an environment of its own needs the place to be free.
@@ -95,13 +98,7 @@ export class Shell {
       .filter((path) => isEnvironment(path) && (setup === undefined || path === process.env.VIRTUAL_ENV));
     const outside = (path: string): boolean => !isWithin(path, [root]);
     const folders = existing([...privateFolders(), ...secrets.filter(outside), ...(this.#seatbelt ? [root] : [])]);
-    const hidden = folders.filter(
-      (path) =>
-        !isWithin(
-          path,
-          folders.filter((other) => other !== path),
-        ) || path === homedir(),
-    );
+    const hidden = folders.filter((path) => path === homedir() || !isWithin(dirname(path), folders));
     const readable = [...toolchains(hidden).filter(outside), ...environments, ...exposed];
     this.#access = { hidden, readable, writable: caches };
     this.lent = [...environments, ...exposed, ...caches].filter((path) => !outside(path));

@@ -1,8 +1,8 @@
 /** What a repository's commands get of this machine: its toolchains, and none of its keys. */
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { isWithin } from '../../worker/process/confinement.ts';
+import { findOnPath, isWithin } from '../../worker/process/confinement.ts';
 
 const TOOLCHAIN_VARIABLE = new RegExp(
   `^(${[
@@ -24,8 +24,9 @@ const TOOLCHAINS = [
 const PACKAGES = ['.npm', '.cargo/registry', '.cargo/git', 'go/pkg', '.m2/repository', '.cache/pip', '.cache/uv'];
 /** For setup alone, which runs before any candidate's code does. */
 const REGISTRY_SETTINGS = ['.npmrc', '.config/pip', '.pip', '.config/uv'];
-/** A folder of the home that holds more than a toolchain. */
-const SHARED = ['.local', '.config', '.cache', '.cargo', '.gem', '.docker', 'Library'];
+/** Version managers, which need all of their folder. Others that are on PATH, such as a cloud's client, keep keys there. */
+const MANAGERS =
+  /^\.(pyenv|nvm|nodenv|fnm|volta|bun|asdf|rbenv|rvm|goenv|jenv|sdkman|ghcup|opam|juliaup|elan|dotnet|linuxbrew)$/;
 
 export function existing(paths: string[]): string[] {
   return [...new Set(paths.filter((path) => isAbsolute(path) && existsSync(path)))];
@@ -62,7 +63,7 @@ export function privateFolders(): string[] {
 /** The installation that a folder of programs belongs to, such as `~/.pyenv` for its `shims`. */
 function installationOf(bin: string): string {
   const [top = ''] = relative(homedir(), bin).split(sep);
-  if (top !== '..' && top.startsWith('.')) return SHARED.includes(top) ? bin : join(homedir(), top);
+  if (MANAGERS.test(top)) return join(homedir(), top);
   const isPrefix = ['pyvenv.cfg', 'conda-meta', 'lib/node_modules', 'pkg/tool'].some((sign) =>
     existsSync(join(dirname(bin), sign)),
   );
@@ -82,6 +83,15 @@ export function toolchains(hidden: string[]): string[] {
   return existing([...paths, ...inHome([...TOOLCHAINS, ...PACKAGES])]).filter(
     (path) => isWithin(path, hidden) && !hidden.some((folder) => isWithin(folder, [path])),
   );
+}
+
+/** Cargo and Go keep packages only in the home folder, so a first download needs its place there. */
+export function makePackageCaches(): void {
+  const wanted = [
+    ...(findOnPath('cargo') ? ['.cargo/registry', '.cargo/git'] : []),
+    ...(findOnPath('go') ? ['go/pkg'] : []),
+  ];
+  for (const path of wanted) mkdirSync(join(homedir(), path), { recursive: true });
 }
 
 export function setupAccess(): { readable: string[]; writable: string[] } {

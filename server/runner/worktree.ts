@@ -2,6 +2,7 @@
 import { constants, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { cp, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
+import { unlock } from '../../worker/process/workspace.ts';
 import { hashOf } from '../hash.ts';
 import { foldersOf } from '../problems/paths.ts';
 import { type Checkout, savedLike } from './checkout.ts';
@@ -15,6 +16,9 @@ const NO_CONVERSION = '* -text -filter -ident -working-tree-encoding\n';
 
 /** The checkout as it stood, uncommitted changes included. */
 export class Snapshot {
+  /** What the starting point's own commands change or leave behind, in any worktree. */
+  readonly #usual = new Set<string>();
+
   private constructor(
     private readonly checkout: Checkout,
     private readonly store: string,
@@ -55,7 +59,7 @@ export class Snapshot {
     }
     // Named outright, since a command could point the worktree's `.git` at settings of its own.
     const git = gitIn(folder, { ...PLAIN, GIT_DIR: join(store, 'worktrees', basename(folder)), GIT_WORK_TREE: folder });
-    return new Worktree(place, git, this.originals);
+    return new Worktree(place, git, this.originals, this.#usual);
   }
 }
 
@@ -63,21 +67,24 @@ export class Snapshot {
 export class Worktree {
   /** What the editable files hold now; undefined for one that a command has changed. */
   #held: Map<string, string | undefined>;
-  /** What the starting point's own commands change or leave behind. */
-  readonly #usual = new Set<string>();
   readonly #modes = new Map<string, number>();
 
   constructor(
     readonly place: Place,
     private readonly git: Git,
     private readonly originals: Map<string, string>,
+    private readonly usual: Set<string>,
   ) {
     this.#held = new Map(originals);
     for (const path of originals.keys()) this.#modes.set(path, lstatSync(join(place.tree, path)).mode);
   }
 
   /** Writes only the files that differ from the last program's. */
-  async hold(files: Texts): Promise<void> {
+  hold(files: Texts): Promise<void> {
+    return this.#unlocking(() => this.#hold(files));
+  }
+
+  async #hold(files: Texts): Promise<void> {
     const wanted = new Map(
       Object.entries(files).map(([path, text]) => [path, savedLike(this.originals.get(path), text)]),
     );
@@ -96,11 +103,20 @@ export class Worktree {
 
   /** Takes whatever has changed so far for the commands' own doing. */
   async accept(): Promise<void> {
-    for (const path of (await this.#survey()).flat()) this.#usual.add(path);
+    for (const path of (await this.#survey()).flat()) this.usual.add(path);
   }
 
   /** Undoes what commands have done outside the program, and names the tracked files that they changed. */
-  async restore(): Promise<string[]> {
+  restore(): Promise<string[]> {
+    return this.#unlocking(() => this.#restore());
+  }
+
+  /** A command may have taken away our right to write to a folder. */
+  #unlocking<Value>(work: () => Promise<Value>): Promise<Value> {
+    return work().catch(() => unlock(this.place.tree).then(work));
+  }
+
+  async #restore(): Promise<string[]> {
     const [changed, added] = await this.#survey();
     for (const path of added) await this.#remove(path);
     if (changed.length > 0) await this.git(['checkout-index', '--force', '--index', '-z', '--stdin'], asInput(changed));
@@ -111,7 +127,7 @@ export class Worktree {
   async #survey(): Promise<[changed: string[], added: string[]]> {
     const list = async (...args: string[]): Promise<string[]> =>
       items(await this.git(args)).filter(
-        (path) => !this.#usual.has(path) && !this.#held.has(path) && !this.originals.has(path),
+        (path) => !this.usual.has(path) && !this.#held.has(path) && !this.originals.has(path),
       );
     return Promise.all([
       list('diff-files', '-z', '--name-only'),

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { waiting } from '../../server/api/views/waiting.ts';
 import { improvingSteps, isRealGain } from '../../server/problems/gain.ts';
 import { Manifest } from '../../server/problems/manifest.ts';
 import { editable } from '../../server/problems/repository.ts';
@@ -129,6 +130,13 @@ test("a file in a dialect is left to the repository's own tools", () => {
   const flow = { entry: 'a.js', files: { 'a.js': 'export const a: ?number = 1;' } };
   expect(syntaxFault(flow, flow)).toBeUndefined();
   expect(syntaxFault(flow, { entry: 'a.js', files: { 'a.js': 'let a;' } })).toMatch(/^a.js:1/);
+});
+
+test('a search waits for a worker only while none has its runtime', async () => {
+  const listing = { search: { status: 'running' }, problem: { runtime: 'process' } };
+  const among = (runtimes) => waiting({ workers: async () => [{ runtimes }] }, listing, '');
+  expect(await among(['isolate'])).toMatchObject({ command: 'ramify worker --runtimes process' });
+  expect(await among(['isolate', 'process'])).toBeNull();
 });
 
 test.each([

@@ -89,6 +89,22 @@ describe.skipIf(lacksSandbox)('a candidate', () => {
     expect(await runner.score(program('$(ls . src/more | grep -c -e left -e n.sh)9'))).toMatchObject({ score: 9 });
   });
 
+  test.each([true, false])('is not blamed for what the commands always change; sandbox: %s', async (sandbox) => {
+    const { root } = repositoryOf({ ...PROJECT, 'lock.txt': '' });
+    mkdirSync(join(root, 'data'));
+    const flags = { ...FLAGS, test: ['date +%N > lock.txt; ls data/ && sh test.sh'], expose: ['data'] };
+    const runner = await runnerAt(root, flags, { sandbox });
+    for (const score of [2, 3, 4]) expect(await runner.score(program(score, 'chmod a-w src'))).toMatchObject({ score });
+  });
+
+  test('is timed on every workload, and may slow none', async () => {
+    const pauses = (small, large) => ({ 'src/lib.sh': `small=${small} large=${large}\n` });
+    const time = ['small', 'large'].map((size) => `. ./src/lib.sh && sleep $${size} && echo done`);
+    const runner = await runnerAt(repositoryOf(pauses(0.02, 0.3)).root, { edit: ['src'], time });
+    expect(await runner.score(pauses(0.02, 0.3))).toEqual({ score: 1, interval: [1, 1] });
+    expect((await runner.score(pauses(0.5, 0.001))).invalid).toMatch(/^No workload may get slower, but .*\$small/);
+  });
+
   test('cannot win by editing the tests, printing the metric or ending early', async () => {
     const { root } = repositoryOf({ ...PROJECT, 'src/lib.test.sh': 'true\n' });
     const runner = await runnerAt(root);
@@ -110,7 +126,7 @@ describe.skipIf(lacksSandbox)('a candidate', () => {
   });
 
   test("cannot read the model's key or the checkout's secrets, reach a server, or write outside its worktree", async () => {
-    const home = onDisk({ '.ssh/id': 'ssh-secret', '.tool/bin/tool': 'echo tool works' });
+    const home = onDisk({ '.ssh/id': 'ssh-secret', '.tool/bin/tool': 'echo tool works', '.tool/login': 'tool-secret' });
     const path = `${home}/.tool/bin:${process.env.PATH}`;
     withEnvironment({ HOME: home, PATH: path, OPENAI_API_KEY: 'key-secret', CUDA_VISIBLE_DEVICES: 'gpu-7' });
     const { root, git } = repositoryOf({ ...PROJECT, '.env': 'A=env-secret', 'ramify.yaml': 'apiKey: yaml-secret' });
@@ -120,7 +136,7 @@ describe.skipIf(lacksSandbox)('a candidate', () => {
     await once(server, 'listening');
     const runner = await runnerAt(root, FLAGS);
 
-    const looks = `env; cat .env ramify.yaml '${root}/.env' ~/.ssh/id /proc/*/environ; git show HEAD:.env; sh ~/.tool/bin/tool`;
+    const looks = `env; cat .env ramify.yaml '${root}/.env' ~/.ssh/id ~/.tool/login /proc/*/environ; git show HEAD:.env; sh ~/.tool/bin/tool`;
     const writes = [`${home}/new`, `${home}/.tool/new`, `${root}/new`, `${root}/../new`];
     const visit = `git ls-remote git://127.0.0.1:${server.address().port}/x`;
     const tries = `{ ${looks}; touch '${writes.join("' '")}'; ${visit}; } 2>&1 | tr '\\0' '\\n' | sort -u | grep -e secret -e gpu- -e works`;

@@ -96,3 +96,19 @@ describe.skipIf(skipped)('the gallery', () => {
     async (junk) => expect((await scoreEdited('denoising', 'width = 1.5', `return ${junk}`)).status).toBe('invalid'),
   );
 });
+
+describe.skipIf(skipped)('a build', () => {
+  test("starts from the cache that the reference's build filled, and no other can change that", async () => {
+    const command = 'cat seed.sh >> $XDG_CACHE_HOME/log; echo "echo $(cat $XDG_CACHE_HOME/log)" > main';
+    const body = `return {'score': 1, 'feedback': program.run('').output}`;
+    for (const text of ['-one', '-two'])
+      expect(await score(script(text, body, { command }))).toMatchObject({ feedback: `cat${text}\n` });
+  });
+
+  test.skipIf(!findProgram('rustc'))("finds the user's Rust", async () => {
+    const command = 'rustc --version && cp seed.sh main';
+    expect(await score(script('echo 4', `return int(program.run('').output)`, { command }))).toMatchObject({
+      score: 4,
+    });
+  });
+});

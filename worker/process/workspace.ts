@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { chmod, chown, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
@@ -18,8 +19,14 @@ export class PathError extends Error {}
 
 const PATH_FAULTS = ['ENAMETOOLONG', 'ENOTDIR', 'EISDIR', 'EEXIST', 'ERR_INVALID_ARG_VALUE'];
 
+/** Gives us back the rights to all that a program has left in a folder. It follows no link. */
+export function unlock(folder: string): Promise<void> {
+  return new Promise((resolve) => execFile('chmod', ['-R', 'u+rwX', folder], () => resolve()));
+}
+
 export function remove(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  const attempt = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  return attempt().catch(() => unlock(folder).then(attempt));
 }
 
 function isAlive(pid: number): boolean {

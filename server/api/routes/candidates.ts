@@ -1,6 +1,6 @@
 import { Refusal } from '../../errors.ts';
 import { findCandidate } from '../../search/create.ts';
-import { candidateDownload, FormatQuery, pictureResponse, PROGRAM_TYPES } from '../download.ts';
+import { FormatQuery, pictureResponse, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CandidateDetail, CandidateSummary } from '../schemas/candidates.ts';
@@ -25,7 +25,8 @@ export function candidateRoutes({ store, searches }: Services): Route[] {
       async handle({ params: { id }, query }) {
         const { search, program } = await findCandidate(store, id);
         if (!program) throw new Refusal(`The reply behind ${id} held no program.`, 404);
-        return candidateDownload(history, { search, program }, id, query);
+        const seed = query.format === 'patch' ? (await searches.open(search)).inputs.problem.seed : undefined;
+        return programDownload(await history.program(program), id, seed);
       },
     }),
     route('get', '/candidates/{id}/picture', {

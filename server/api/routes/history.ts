@@ -4,7 +4,7 @@ import { Refusal } from '../../errors.ts';
 import { bestName } from '../../problems/leftovers.ts';
 import { replay } from '../../search/reports/replay.ts';
 import { candidateId } from '../../store/values.ts';
-import { attachment, candidateDownload, FormatQuery, PROGRAM_TYPES } from '../download.ts';
+import { attachment, FormatQuery, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { numberIn, page } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CallDetail, CallSummary, CandidateSummary, Graph } from '../schemas/candidates.ts';
@@ -49,7 +49,8 @@ export function historyRoutes({ store, searches }: Services): Route[] {
         // Until the seed has been scored, it is the best that there is.
         if (!best?.program || (!search.best && best.status !== 'pending'))
           throw new Refusal(`The search ${id} has no program with a score. ${search.reason ?? ''}`.trim(), 404);
-        return candidateDownload(history, { search: id, program: best.program }, bestName(problem.name), query);
+        const seed = query.format === 'patch' ? (await searches.open(id)).inputs.problem.seed : undefined;
+        return programDownload(await history.program(best.program), bestName(problem.name), seed);
       },
     }),
     route('get', '/searches/{id}/report', {
