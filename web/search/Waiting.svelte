@@ -10,14 +10,15 @@
   const { id }: { id: string } = $props();
   // No event says that a runner has left.
   const search = new Resource<SearchDetail>(() => searchPath(id));
+  const message = $derived(search.value?.waiting?.message);
+  const command = $derived(search.value?.waiting?.command);
   $effect(() => {
     const timer = setInterval(() => search.refresh(), POLL_MS);
     return () => clearInterval(timer);
   });
 </script>
 
-{#if search.value?.waiting}
-  {@const { message, command } = search.value.waiting}
+{#if message}
   <Notice tone="warn">
     {message}
     {#if command}<code>{command}</code>{/if}

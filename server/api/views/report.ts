@@ -14,6 +14,7 @@ import { searchView } from './searches.ts';
 const LINE_KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'place' };
 
 function scoreView(score: number | null, interval: [number, number] | null | undefined, runs = 1): object {
+  if (interval && interval[0] === interval[1]) return { score, interval: 'exact' };
   const figure = (value: number): number => Number(value.toPrecision(interval ? 4 : 10));
   return {
     score: score === null ? 'none' : figure(score),
