@@ -1,6 +1,6 @@
 /** Times a candidate against the starting point, in turns. */
 import type { Timing } from '../../worker/evaluator.ts';
-import { mean, sum } from '../../worker/statistics.ts';
+import { mean } from '../../worker/statistics.ts';
 import { timingOf } from '../../worker/timing.ts';
 
 /** A race goes on until its interval is this narrow on either side, as a share, or until its time or its rounds are up. */
@@ -26,13 +26,14 @@ export function isSlower({ interval }: Timing): boolean {
  */
 export async function race(time: (side: Side) => Promise<number>, seed: number, isGuarded: boolean): Promise<Timing> {
   const times: Record<Side, number[]> = { candidate: [], start: [] };
+  const started = performance.now();
   for (let rounds = 1; ; rounds++) {
     const order: Side[] = (seed + rounds) % 2 === 0 ? ['candidate', 'start'] : ['start', 'candidate'];
     for (const side of order) times[side].push(await time(side));
     if (rounds === 1) continue;
     const timing = timingOf(times.candidate, times.start);
     const isSuspect = isGuarded && timing.speedup < SLOWER ** 2 && !isSlower(timing) && rounds < 2 * RACE.leastRounds;
-    const isOver = sum(Object.values(times).flat()) > RACE.milliseconds || rounds === RACE.mostRounds;
+    const isOver = performance.now() - started > RACE.milliseconds || rounds === RACE.mostRounds;
     if (!isSuspect && (isOver || (rounds >= RACE.leastRounds && isSettled(timing)))) return timing;
   }
 }

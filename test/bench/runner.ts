@@ -68,7 +68,7 @@ async function overhead(): Promise<void> {
 
 /** Each reply sets the steps of a loop, and a variable that nothing reads, so that it is no duplicate. */
 async function timedSearches(share: number, candidates: number): Promise<void> {
-  const STEPS = 400_000;
+  const STEPS = 800_000;
   const loop = (steps: number, mark: number): string =>
     `BEGIN { mark = ${mark}; for (i = 0; i < ${steps}; i++) sum += i; print "done" }\n`;
   const model = await startModelServer(
@@ -97,5 +97,5 @@ async function timedSearches(share: number, candidates: number): Promise<void> {
 }
 
 if (only.includes('overhead')) await overhead();
-if (only.includes('none')) await timedSearches(1, 4);
+if (only.includes('none')) await timedSearches(1, 3);
 if (only.includes('tenth')) await timedSearches(0.9, 1);
