@@ -91,7 +91,8 @@ export class Shell {
     const { expose, cache, setup } = project.manifest.repository;
     if (/\b(cargo|go|make)\b/.test(setup ?? '')) makePackageCaches();
     const [exposed = [], caches = []] = [expose, cache].map((paths) => each(paths).map((path) => this.#locate(path)));
-    const isEnvironment = (path: string): boolean => existsSync(join(path, 'pyvenv.cfg'));
+    const isEnvironment = (path: string): boolean =>
+      ['pyvenv.cfg', 'conda-meta'].some((sign) => existsSync(join(path, sign)));
     // A setup that makes an environment of its own needs the place to be free.
     const environments = ignored
       .map((path) => resolve(root, path))

@@ -144,6 +144,13 @@ describe.skipIf(lacksSandbox)('ramify on a repository', () => {
     expect([await attached.end('SIGINT'), leftovers()]).toEqual([0, []]);
   });
 
+  test('compare holds one runner for all its searches', async () => {
+    script = counting;
+    const flags = [...FLAGS, '--name', 'compared', '--strategies', 'reflexion', '--seeds', '1', '--candidates', '1'];
+    const { searches } = await userAt(repositoryOf().root).json('compare', ...flags);
+    expect(searches.map(({ best }) => best.score)).toEqual([2, 2]);
+  });
+
   test('with no gain there is no branch', async () => {
     const { root, git } = repositoryOf();
     script = () => edit('Do nothing.', 'value() { echo 1; }', 'value() { :; echo 1; }');
