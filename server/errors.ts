@@ -1,4 +1,4 @@
-/** Something that the user can mend. The message names the cause and the cure, and is shown as it is. */
+/** Something that the user can put right. The message names the cause and the fix, and is shown as it is. */
 export class Refusal extends Error {
   constructor(
     message: string,

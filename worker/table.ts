@@ -167,7 +167,7 @@ function refuseStrays(body: Line[], numeric: number[], path: string): void {
     throw fault(path, last, `"${label}" looks like a line of totals, not of data. Remove it, or rename it.`);
   for (const line of body) {
     const broken = numeric.map((column) => line.cells[column] ?? '').find((cell) => FORMULA_ERROR.test(cell));
-    if (broken) throw fault(path, line, `"${broken}" is a spreadsheet's error. Mend its formula, or empty the cell.`);
+    if (broken) throw fault(path, line, `"${broken}" is a spreadsheet's error. Fix its formula, or empty the cell.`);
   }
 }
 

@@ -41,7 +41,7 @@ export function parseJson(bytes: Buffer): unknown {
   try {
     value = text.trim() === '' ? {} : JSON.parse(text);
   } catch (error) {
-    throw new Refusal(`The body is not valid JSON: ${messageOf(error)}. Mend it and send it again.`, 400);
+    throw new Refusal(`The body is not valid JSON: ${messageOf(error)}. Fix it and send it again.`, 400);
   }
   // Whatever copies or stores a value recurses.
   if (isDeeperThan(API_LIMITS.jsonDepth, value))

@@ -37,7 +37,7 @@ export async function saveDownload(
   return path;
 }
 
-/** Writes the program of a search's best candidate, and says where. It goes by id, since the title may pass on. */
+/** Writes the program of a search's best candidate, and says where. It goes by id, since the best may change. */
 export async function saveBest(client: Client, search: Search, candidate: string, out = '.'): Promise<string> {
   const { name, bytes } = await client.program(candidate);
   const download = { name: bestName(search.problem) + extname(name), bytes };

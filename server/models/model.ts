@@ -46,7 +46,7 @@ export interface Reply {
 export interface Fault {
   /**
    * `busy`: rate limited; the endpoint now backs off. `transient`: worth another try. `overflow`: the prompt is too
-   * long. `blocked`: no call will work until a person mends something. `withdrawn`: we ended the request ourselves.
+   * long. `blocked`: no call will work until a person fixes something. `withdrawn`: we ended the request ourselves.
    */
   kind: 'busy' | 'transient' | 'overflow' | 'blocked' | 'withdrawn';
   /** Names the cause and what to do. Never holds a key. */

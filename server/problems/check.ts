@@ -26,7 +26,7 @@ function missingPackage({ feedback, logs }: Result): string | undefined {
 function cureFor(status: Result['status']): string {
   if (status === 'timeout') return 'Raise limits.seconds in problem.yaml, or make it faster.';
   if (status === 'out-of-memory') return 'Raise limits.memoryMb in problem.yaml, or make it use less.';
-  if (status === 'invalid') return 'A search needs a valid start: mend the seed, or the rule that it breaks.';
+  if (status === 'invalid') return 'A search needs a valid start: fix the seed, or the rule that it breaks.';
   return '';
 }
 

@@ -67,7 +67,7 @@ export async function readFolder(path: string): Promise<Files> {
   } catch (error) {
     const { code, path: culprit = path } = error as NodeJS.ErrnoException;
     if (code === undefined) throw error;
-    if (code === 'ENOENT') throw new Refusal(`There is nothing at ${culprit}. Check the path, or mend the link.`, 404);
+    if (code === 'ENOENT') throw new Refusal(`There is nothing at ${culprit}. Check the path, or fix the link.`, 404);
     throw new Refusal(`${culprit} cannot be read (${messageOf(error)}). Check the path and its permissions.`);
   }
 }

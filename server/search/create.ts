@@ -116,7 +116,7 @@ export function newRow(request: SearchRequest, problem: Problem, offered: Model[
 export async function findCandidate(store: Store, id: string): Promise<CandidateRow> {
   const key = parseCandidateId(id);
   const row = key && (await store.history.candidate(key.search, key.number));
-  if (!row) throw new Refusal(`There is no candidate "${id}". GET /api/v1/searches/{id}/candidates lists them.`, 404);
+  if (!row) throw new Refusal(`There is no candidate "${id}". Check its number against the list of its search.`, 404);
   return row;
 }
 

@@ -149,7 +149,7 @@ export class Searches {
       };
     }
     const found = await this.store.searches.find(id);
-    if (!found) throw new Refusal(`There is no search "${id}". GET /api/v1/searches lists them.`, 404);
+    if (!found) throw new Refusal(`There is no search "${id}". Check the id; it may have been deleted.`, 404);
     return found;
   }
 

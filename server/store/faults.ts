@@ -6,7 +6,7 @@ export function causeOf(error: unknown): Error & { code?: string } {
   return (code === undefined && cause instanceof Error ? cause : error) as Error;
 }
 
-/** Anything that the driver or the server reports, but for bad data, a broken constraint or bad SQL: no retry mends those. */
+/** Anything that the driver or the server reports, but for bad data, a broken constraint or bad SQL: no retry fixes those. */
 export function isOutage(error: unknown): boolean {
   const { code } = causeOf(error);
   return typeof code === 'string' && !/^(21|22|23|42|54)...$/.test(code);

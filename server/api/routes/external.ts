@@ -90,7 +90,7 @@ export function externalRoutes({ external, problems, store, closing }: Services)
         const how = status === 'timeout' || status === 'out-of-memory' ? status : 'error';
         const outcome = error ? { failure: { status: how, blame: 'program', message: error } as const } : { returned };
         const execution: Execution = { ...outcome, logs: logs ?? '', trace: [] };
-        // The script can still mend a malformed report, and the evaluation behind it may have been costly.
+        // The script can still fix a malformed report, and the evaluation behind it may have been costly.
         const { blame, error: fault } = resultOf(execution, 0);
         if (blame === 'evaluator') throw new Refusal(`${fault} The lease still stands.`);
         external.evaluations.answer(params.lease, execution);

@@ -15,7 +15,7 @@ export const CandidateSummary = z
     interval: Interval.nullable(),
     measurements: z.int().describe('How many evaluations the score is the mean of'),
     testScore: z.number().nullable().describe('On the held-out split; champions only'),
-    champion: z.boolean().describe('It has held the title of best'),
+    champion: z.boolean().describe('It is or was the best of its search'),
     parents: z.array(z.string()),
     operator: z.string(),
     island: z.int(),
@@ -82,7 +82,7 @@ export const Graph = z
     seconds: z.array(z.number()),
     tokens: z.array(z.int()),
     usd: z.array(z.number()),
-    champions: z.array(z.int()).describe('Numbers of the title holders, in order: the best-so-far line'),
+    champions: z.array(z.int()).describe('Numbers of the candidates that became the best, in order: the best-so-far line'),
   })
   .meta({ id: 'Graph' });
 export type Graph = z.infer<typeof Graph>;

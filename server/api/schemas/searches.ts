@@ -111,7 +111,7 @@ export const Insights = z
       front: z.array(Scored.extend({ metrics: Numbers })),
     }),
     guidance: z.string().nullable(),
-    excluded: z.array(z.string()).describe('Roots of the subtrees that no longer breed'),
+    excluded: z.array(z.string()).describe('Candidates that are excluded, with their descendants'),
     notes: z
       .array(z.object({ kind: z.string(), text: z.string(), candidate: z.string().nullable(), createdAt: Time }))
       .describe('The latest lessons in memory'),

@@ -14,7 +14,7 @@ export interface Selection {
   select(parents: number, random: Random): Choice;
 }
 
-/** Candidates that breed together. Its selection decides which of them it keeps, and which become parents. */
+/** A subpopulation. Its selection decides which of them it keeps, and which become parents. */
 export class Island {
   selection: Selection;
   best: Scored | undefined;
