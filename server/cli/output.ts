@@ -20,7 +20,9 @@ export function report(options: { json?: boolean }, value: unknown, lines: Line[
 export function scoreText(score: number | null | undefined, interval?: [number, number] | null): string {
   if (score === null || score === undefined) return 'none';
   if (!interval) return String(Number(score.toPrecision(10)));
-  return `${Number(score.toPrecision(5))} ± ${Number(((interval[1] - interval[0]) / 2).toPrecision(2))}`;
+  // A skewed interval is shown by its longer side.
+  const margin = Math.max(interval[1] - score, score - interval[0]);
+  return `${Number(score.toPrecision(5))} ± ${Number(margin.toPrecision(2))}`;
 }
 
 export function betterText(direction: Direction): string {

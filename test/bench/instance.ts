@@ -2,6 +2,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { Client } from '../../server/api/client.ts';
@@ -15,7 +16,7 @@ export type BackEnd = (typeof BACK_ENDS)[number];
 
 export const PROBLEM = 'constant';
 
-const COMMAND = fileURLToPath(new URL('../../dist/server/cli/ramify.js', import.meta.url));
+const THIS_CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 const TABLE_BYTES = 'select sum(pg_total_relation_size(relid)) as bytes from pg_stat_user_tables';
 
 export class Instance {
@@ -24,12 +25,18 @@ export class Instance {
 
   private constructor(
     readonly model: ConstantChanger,
+    private readonly checkout: string,
     private readonly folder: string,
     private readonly database?: { postgres: Postgres; url: string; pid: number },
   ) {}
 
-  static async create(backEnd: BackEnd, model: ConstantChanger): Promise<Instance> {
-    const instance = new Instance(model, await scratchFolder(), backEnd === 'postgres' ? await durable() : undefined);
+  static async create(backEnd: BackEnd, model: ConstantChanger, checkout = THIS_CHECKOUT): Promise<Instance> {
+    const instance = new Instance(
+      model,
+      checkout,
+      await scratchFolder(),
+      backEnd === 'postgres' ? await durable() : undefined,
+    );
     await instance.start();
     const { client } = instance;
     const manifest = JSON.stringify({ name: PROBLEM, description: DESCRIPTION });
@@ -54,11 +61,15 @@ export class Instance {
 
   async start(): Promise<void> {
     const settings = { PORT: '0', RAMIFY_MODEL: 'scripted', OPENAI_BASE_URL: this.model.url, RAMIFY_LOG: 'warn' };
-    const server = (this.#server = spawn(process.execPath, [COMMAND, 'serve'], {
-      cwd: this.folder,
-      env: { ...settings, RAMIFY_DATA: this.folder, DATABASE_URL: this.database?.url },
-      stdio: ['ignore', 'pipe', 'inherit'],
-    }));
+    const server = (this.#server = spawn(
+      process.execPath,
+      [join(this.checkout, 'dist/server/cli/ramify.js'), 'serve'],
+      {
+        cwd: this.folder,
+        env: { ...settings, RAMIFY_DATA: this.folder, DATABASE_URL: this.database?.url },
+        stdio: ['ignore', 'pipe', 'inherit'],
+      },
+    ));
     for await (const line of createInterface(server.stdout)) {
       const [, url] = /running at (\S+)/.exec(line) ?? [];
       if (url) return void (this.client = new Client(url));

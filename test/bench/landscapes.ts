@@ -33,15 +33,22 @@ export const TUNING: Record<string, Landscape> = {
     draft: (r) => (r.chance(0.3) ? withRoom(between(r, 0.5, 0.6), 0.02) : [between(r, 0.25, 0.45), between(r, 0.6, 1)]),
   },
   mixed: { pace: 0.15, draft: (r) => withRoom(between(r, 0.1, 0.6), between(r, 0, 0.4)) },
+  'slow depth': { pace: 0.1, draft: (r) => [0.25 + 0.05 * r.normal(), between(r, 0.8, 1)] },
+  'heavy tail': { pace: 0.3, draft: (r) => withRoom(0.3 * Math.exp(0.35 * r.normal()), 0.03) },
+  'flat dead end': {
+    pace: 0.25,
+    draft: (r) => (r.chance(0.4) ? withRoom(between(r, 0.45, 0.5), 0) : [between(r, 0.3, 0.42), between(r, 0.5, 1)]),
+  },
 };
 
 /** Of other shapes, and used for no choice. */
 export const REPORTED: Record<string, Landscape> = {
-  depth: { pace: 0.1, draft: (r) => [0.25 + 0.05 * r.normal(), between(r, 0.8, 1)] },
-  breadth: { pace: 0.3, draft: (r) => withRoom(0.3 * Math.exp(0.35 * r.normal()), 0.03) },
+  depth: { pace: 0.2, draft: (r) => [between(r, 0.1, 0.35), 0.9 + 0.04 * r.normal()] },
+  breadth: { pace: 0.15, draft: (r) => withRoom(0.15 + 0.75 * r.next() ** 2, between(r, 0, 0.08)) },
   'dead end': {
-    pace: 0.25,
-    draft: (r) => (r.chance(0.4) ? withRoom(between(r, 0.45, 0.5), 0) : [between(r, 0.3, 0.42), between(r, 0.5, 1)]),
+    pace: 0.2,
+    draft: (r) =>
+      r.chance(0.25) ? withRoom(0.55 + 0.02 * r.normal(), 0.01) : withRoom(between(r, 0.3, 0.5), between(r, 0.1, 0.5)),
   },
   noisy: { pace: 0.2, noise: 0.03, draft: (r) => withRoom(0.35 + 0.1 * r.normal(), between(r, 0.05, 0.45)) },
 };

@@ -18,7 +18,7 @@ export async function search(
 ): Promise<Run & { id: string }> {
   Object.assign(model, { replyMs, arrivals: [] });
   const budget = { candidates: candidates + (earlier ? (await client.search(earlier)).usage.candidates : 0) };
-  // The default strategy, with every step given to the model.
+  // The strategy `islands`, by a request that release 0.1.0 takes too, with every step given to the model.
   const request = { problem: PROBLEM, settings: { modelShare: 1 }, concurrency: inFlight, budget };
   const { id } = await (earlier ? client.resume(earlier, budget) : client.start(request));
   async function finish(): Promise<void> {

@@ -95,7 +95,7 @@ export async function historyOf(api, id) {
 
 /** Waits for a search of `echoSearch` to complete, and checks what must hold whatever befell it on the way. */
 export async function expectWhole(api, id) {
-  await expect.poll(() => api.client.search(id), { timeout: 100_000 }).toMatchObject({ status: 'completed' });
+  await until(async () => (await api.client.search(id)).status === 'completed');
   const history = await historyOf(api, id);
   const { search, candidates, calls, events } = history;
   const children = candidates.slice(1);

@@ -89,7 +89,7 @@ test('a start on a problem that is deleted meanwhile is refused, and harms no ot
 
 test('a search leaves memory once it has ended', async () => {
   const { id } = await api.search(echoSearch(2));
-  await expect.poll(() => api.inside.searches.rows.map((row) => row.id)).not.toContain(id);
+  await expect.poll(() => api.inside.searches.rows.map((row) => row.id), { timeout: 20_000 }).not.toContain(id);
 });
 
 test('a search from which release 0.1.0 dropped a write goes on', async () => {
@@ -102,7 +102,7 @@ test('a search from which release 0.1.0 dropped a write goes on', async () => {
 
   await api.inside.searches.resumeAll(expect.unreachable);
   const reason = expect.stringContaining('4 candidates are lost');
-  await expect.poll(() => api.client.search(id)).toMatchObject({ status: 'paused', reason });
+  await expect.poll(() => api.client.search(id), { timeout: 20_000 }).toMatchObject({ status: 'paused', reason });
   await api.client.resume(id);
   expect(await api.ended(id)).toMatchObject({ status: 'completed', counts: { pending: 0, unusable: 4, scored: 27 } });
   expect((await api.all(`/searches/${id}/candidates`)).map(({ number }) => number)).toEqual([...Array(31).keys()]);

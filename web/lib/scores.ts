@@ -33,8 +33,9 @@ export function scoreFormat(together: (number | null | undefined)[]): ScoreForma
   return (score) => (typeof score === 'number' ? write(score) : NOTHING);
 }
 
-export function margin([low, high]: [number, number]): string {
-  return `± ${rounded((high - low) / 2, 2)}`;
+/** A skewed interval is shown by its longer side. */
+export function margin(score: number, [low, high]: [number, number]): string {
+  return `± ${rounded(Math.max(high - score, score - low), 2)}`;
 }
 
 /** The figures that were measured on the problem's own data, best first. No other can be set against a score. */

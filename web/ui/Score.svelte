@@ -12,8 +12,10 @@
 </script>
 
 <span class="digits" title={value?.toString()}>{write(value)}</span>
-{#if interval && interval[1] > interval[0]}
-  <small class="muted digits" title="95% confidence interval: {interval[0]} to {interval[1]}">{margin(interval)}</small>
+{#if typeof value === 'number' && interval && interval[1] > interval[0]}
+  <small class="muted digits" title="95% confidence interval: {interval[0]} to {interval[1]}">
+    {margin(value, interval)}
+  </small>
 {/if}
 
 <style>

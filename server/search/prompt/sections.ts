@@ -13,7 +13,8 @@ import type { Templates, View } from './templates.ts';
 /** Characters of the evaluator's text, and numbers of its cases, in the full and in the brief form of a section. */
 const SHOWN = { full: { characters: 4000, cases: 20 }, brief: { characters: 400, cases: 0 } };
 
-const GLIMPSE_CHARACTERS = 240;
+/** Enough for the whole of the sentence in which a reply says what it changes. */
+const GLIMPSE_CHARACTERS = 320;
 
 /** In a fence that nothing inside it can close. */
 export function fenced(text: string, tag = ''): string {

@@ -26,7 +26,7 @@ export interface Estimate {
 
 /** Runs the search up to its first call, with nothing stored and nothing sent. */
 async function firstPrompt(store: Store, { row, inputs, seeds }: NewSearch, signal: AbortSignal): Promise<Message[]> {
-  const settings = { ...row.settings, modelShare: 1 };
+  const settings = { ...row.settings, modelShare: 1, polish: false };
   const history = new History(store, { ...row, settings, budget: {}, concurrency: 1 });
   history.close();
   for (const program of seeds) history.admit({ operator: 'seed', program });

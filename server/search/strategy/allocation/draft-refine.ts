@@ -14,15 +14,15 @@ import { joinOwnIsland } from './turns.ts';
 /** A chain's earlier calls count for less, as its easy gains run out. */
 const DECAY = 0.93;
 /** A new chain is expected to gain what the others did in their first calls, and that counts as this many of its own. */
-const PRIOR = { firstCalls: 6, weight: 2 };
+const PRIOR = { firstCalls: 6, weight: 2.5 };
 /** Until chains have shown it, a call is taken to gain this share of the spread of the drafts. */
-const GUESS = { share: 0.3, weight: 4 };
+const GUESS = { share: 0.3, weight: 4, decay: 0.965 };
 /** A call in flight counts as this many that failed: of children of one parent, only the best moves the chain on. */
-const CROWDING = 4;
+const CROWDING = 2.5;
 /** The most calls that a chain is given to catch up. */
 const HORIZON = 40;
 /** A draft's chance of a gain, and how much further than a chain it can come from behind. */
-const DRAFT = { chance: 0.6, reach: 2 };
+const DRAFT = { chance: 0.55, reach: 2 };
 /** A mate has at least this share of the leader's gain over the seed. */
 const MATE_SHARE = 0.8;
 
@@ -89,8 +89,11 @@ export const draftRefine = part({
 
     const seedFitness = (): number => seeds[0]?.fitness ?? 0;
     const leader = (): Chain => chains.reduce((best, chain) => (chain.head.fitness > best.head.fitness ? chain : best));
-    const firstRate = (): number =>
-      (young.gain + GUESS.weight * GUESS.share * drafts.spread(seedFitness())) / (young.calls + GUESS.weight);
+
+    function firstRate(): number {
+      const weight = GUESS.weight * GUESS.decay ** young.calls;
+      return (young.gain + weight * GUESS.share * drafts.spread(seedFitness())) / (young.calls + weight);
+    }
 
     /** Most promising first. `busy` are the parents of the calls in flight. */
     function ranked(horizon: number, busy: (Candidate | undefined)[]): { chain: Chain; promise: number }[] {

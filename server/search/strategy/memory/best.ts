@@ -10,7 +10,10 @@ export const best = part({
       const { best } = population;
       if (!best || best.number === 0 || step.parents.includes(best) || isRepair(step)) return undefined;
       const { idea } = attemptView(population.recentLine(best).findLast(({ model }) => model !== null) ?? best);
-      return { parts: [step.render('best', { score: attemptView(best).score, idea })] };
+      // A draft is told the ideas of all drafts anyway.
+      return {
+        parts: [step.render('best', { score: attemptView(best).score, idea: step.operator !== 'draft' && idea })],
+      };
     },
   }),
 });

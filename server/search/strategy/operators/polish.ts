@@ -16,7 +16,7 @@ const CHEAP_SHARE = 0.1;
 
 interface Polish {
   suits(best: Scored): boolean;
-  isCheap(best: Scored): boolean;
+  isWorthIt(best: Scored): boolean;
   improve(parent: Scored, step: StepContext): Promise<Child | undefined>;
 }
 
@@ -30,10 +30,7 @@ function polishing(name: string, { notes, inFlight, population }: SearchContext,
     parents: 1,
     ready,
     due: ({ best }) =>
-      best !== undefined &&
-      !isGiven(best) &&
-      population.champions.length >= (record().dueAt ?? 0) &&
-      polish.isCheap(best),
+      best !== undefined && population.champions.length >= (record().dueAt ?? 0) && polish.isWorthIt(best),
     async propose(step) {
       const parent = step.island.best ?? step.parent;
       if (!isScored(parent)) return;
@@ -56,7 +53,10 @@ function byTrials(name: string, improve: typeof fit, usualEvaluations: number): 
       const { manifest } = search.problem;
       return polishing(name, search, {
         suits: (best) => best.operator !== name,
-        isCheap({ cost: { seconds, call = 0, evaluation = seconds } }) {
+        isWorthIt(best) {
+          // The model goes first: it will soon leave a starting program behind.
+          if (isGiven(best)) return false;
+          const { seconds, call = 0, evaluation = seconds } = best.cost;
           const { evaluations: allowed = Infinity, seconds: time = Infinity } = search.row.budget;
           // A program that searches until its time is up has no constants whose effect one run can show.
           const isSearching = evaluation > manifest.limits.seconds / 2;
@@ -89,12 +89,12 @@ export const simplify = byTrials('simplify', cut, 20);
 export const rerun = part({
   settings: {
     /** The most reruns in a row, however long they go on gaining. */
-    repeats: z.int().min(1).max(1000).default(8),
+    repeats: z.int().min(1).max(1000).default(32),
   },
   create: ({ repeats }, search): Operator =>
     polishing('rerun', search, {
       suits: (best) => search.population.ancestry(best, repeats).some(({ operator }) => operator !== 'rerun'),
-      isCheap: () => true,
+      isWorthIt: () => true,
       async improve(parent, step) {
         const program = await step.programOf(parent);
         const usesWarmStart = sourcesOf(program).some(([, text]) => /warm_?start/i.test(text));
