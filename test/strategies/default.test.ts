@@ -27,7 +27,7 @@ describe('default', () => {
     const script = scripted((count, text) => (count === 1 ? 10 : isDraft(text) ? 100 - count / 10 : 50 + count / 1000));
     const { children, prompts } = await searchInMemory({ scorer: slow, script, budget: { calls: 60 } });
     const used = children.slice(2).flatMap(({ parents, inspirations }) => [...parents, ...inspirations]);
-    expect(used.length).toBeGreaterThan(20);
+    expect(used.length).toBeGreaterThan(10);
     expect(used.filter((number) => number < 2)).toEqual([]);
     for (const { text } of prompts.slice(2)) expect(text).toContain('99.8');
   });

@@ -16,8 +16,9 @@ import type { Budget } from '../request.ts';
 import { Strategy } from '../strategy/strategy.ts';
 import type { Assignment } from '../strategy/types.ts';
 import { BudgetTracker } from './budget.ts';
-import { Champion, type Noise } from './champion.ts';
+import { Champion } from './champion.ts';
 import { Step, type StepDependencies } from './context.ts';
+import { Duels, type Noise } from './duel.ts';
 import { Evaluations } from './evaluate.ts';
 import { ModelCalls } from './model-calls.ts';
 import { Loop } from './step.ts';
@@ -84,7 +85,8 @@ export class Run extends EventEmitter<{ idle: [] }> {
     const templates = new Templates(problem.prompts);
     const system = systemText(templates, problem, strategy.settings.warmStart, packages);
     this.#uses = { history, strategy, budget, calls, evaluations, catalog, templates, system };
-    this.#champion = new Champion(history, problem, evaluations, budget, noise);
+    const duels = noise && new Duels(history, problem, evaluations, budget, noise);
+    this.#champion = new Champion(history, problem.manifest, evaluations, duels);
     this.#loop = new Loop(history, strategy, evaluations, this.#champion, noise !== undefined);
     history.on('outcome', (candidate) => {
       this.#pauseFor(
