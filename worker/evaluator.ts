@@ -13,6 +13,8 @@ export interface Scored {
   feedback?: string;
   /** Scores of single cases, as a list or by name. */
   cases?: number[] | Record<string, number>;
+  /** What went wrong in single cases, named as in `cases`. The strategy `gepa` shows a few of them in full. */
+  caseFeedback?: (string | undefined)[] | Record<string, string | undefined>;
   /** An SVG document. */
   picture?: string;
   /** Plain data that a child may start from. */
@@ -61,15 +63,31 @@ export interface Timing {
   referenceMilliseconds: number;
 }
 
+/** What stands for a program that is text. */
+export interface Text {
+  /** Its only file, or else `index.md` or the first. */
+  text: string;
+  files: Record<string, string>;
+}
+
+export interface ChatMessage {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
 export interface Context<Program = unknown, Params = Record<string, unknown>> {
   split: 'train' | 'test';
   /** The name of a screening stage, or `full`. */
   stage: string;
+  /** Where given, only the cases of these names need to be scored. */
+  cases?: string[];
   seed: number;
   /** Uniform in [0, 1), and fixed by `seed`. */
   random(): number;
   params: Params;
   data: Data;
+  /** A model's answer. Needs `ask` in problem.yaml. Questions that are awaited together are sent side by side. */
+  ask(prompt: string | ChatMessage[]): Promise<string>;
   /** A new instance of the program, with none of the state of the others. */
   fresh(): Program;
   /** An instance of `reference.ts`, or of the seed where the problem has none. */

@@ -46,6 +46,10 @@ export interface Job {
   stage: string;
   seed: number;
   params: Record<string, Json>;
+  /** The only cases whose scores are wanted. An evaluator may score them all the same. */
+  cases?: string[];
+  /** What a model has said to `context.ask` so far, by question. Left out where the problem may not ask. */
+  answers?: Record<string, string>;
 }
 
 export interface Failure {
@@ -61,7 +65,7 @@ export interface TracedValue {
 }
 
 /** What a runtime saw: the evaluator's unchecked return value, or why there is none. */
-export type Execution = ({ returned: unknown } | { failure: Failure }) & {
+export type Execution = ({ returned: unknown } | { failure: Failure } | { questions: string[] }) & {
   logs: string;
   trace: TracedValue[];
   /** Set where no sandbox of ours stood round the run. */
@@ -75,6 +79,16 @@ export interface Runtime {
   close(): Promise<void>;
 }
 
+/** What one evaluation asked of a model, with the answers that were known already. */
+export interface Asked {
+  model: string;
+  /** Identifies that model's address and settings. */
+  setup: string;
+  calls: number;
+  tokens: number;
+  usd: number | null;
+}
+
 export interface Result {
   status: 'scored' | 'invalid' | Failure['status'];
   /** A finite number when scored, and null otherwise. */
@@ -84,6 +98,8 @@ export interface Result {
   metrics: Record<string, number>;
   /** Scores of single cases, by name. */
   cases: Record<string, number>;
+  /** What went wrong in single cases, by name. */
+  caseFeedback?: Record<string, string>;
   feedback: string | null;
   picture: string | null;
   artifact: Json;
@@ -94,6 +110,9 @@ export interface Result {
   trace: TracedValue[];
   provenance: 'sandboxed' | 'unsandboxed' | 'external';
   milliseconds: number;
+  /** The evaluator got no further for want of these answers. Each is what `context.ask` was given, as JSON. */
+  questions?: string[];
+  asked?: Asked;
 }
 
 export interface ScoreOptions {

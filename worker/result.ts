@@ -4,7 +4,7 @@ import type { Execution, Failure, Json, Result } from './job.ts';
 import { clean, clip } from './text.ts';
 
 /** Sizes in characters, and counts. Text that is too long is cut; anything else too large is the evaluator's error. */
-export const RESULT_LIMITS = { text: 16_000, picture: 500_000, artifact: 8_000_000, metrics: 200, cases: 10_000 };
+export const RESULT_LIMITS = { text: 16_000, picture: 500_000, artifact: 8_000_000, metrics: 200, cases: 10_000, caseFeedback: 2_000_000 };
 
 const text = z.string().transform((value) => clean(clip(value, RESULT_LIMITS.text)));
 
@@ -45,11 +45,22 @@ const artifact = z.unknown().transform((value, context): Json => {
   }
 });
 
+/** Each case has an equal share of the room, up to that of any text. */
+const caseFeedback = z
+  .preprocess((input) => (Array.isArray(input) ? { ...input } : input), z.record(z.string(), z.string().nullish()))
+  .refine((texts) => Object.keys(texts).length <= RESULT_LIMITS.cases, `at most ${RESULT_LIMITS.cases} are kept`)
+  .transform((texts) => {
+    const given = Object.entries(texts).filter((entry): entry is [string, string] => Boolean(entry[1]));
+    const room = Math.min(RESULT_LIMITS.text, Math.floor(RESULT_LIMITS.caseFeedback / given.length));
+    return Object.fromEntries(given.map(([name, value]) => [clean(clip(name, 200)), clean(clip(value, room))]));
+  });
+
 const Scored = z.object({
   score: z.custom<number>((value) => typeof value === 'number', 'expected a number'),
   interval: z.tuple([z.number(), z.number()]).nullish(),
   metrics: namedNumbers(RESULT_LIMITS.metrics).nullish(),
   cases: namedNumbers(RESULT_LIMITS.cases).nullish(),
+  caseFeedback: caseFeedback.nullish(),
   feedback: text.nullish(),
   picture: z
     .string()
@@ -89,6 +100,12 @@ function judged(returned: unknown): Partial<Result> {
   return { ...Object.fromEntries(given), status: 'scored' };
 }
 
+function endingOf(execution: Execution): Partial<Result> {
+  if ('failure' in execution) return failed(execution.failure);
+  if ('returned' in execution) return judged(execution.returned);
+  return { questions: execution.questions, error: 'The evaluator is waiting for a model.' };
+}
+
 /** The one place where an evaluator's return value is checked, whichever runtime produced it. */
 export function resultOf(execution: Execution, milliseconds: number): Result {
   return {
@@ -106,6 +123,6 @@ export function resultOf(execution: Execution, milliseconds: number): Result {
     trace: execution.trace.map(({ label, value }) => ({ label: clean(label), value: clean(value) })),
     provenance: execution.provenance ?? 'sandboxed',
     milliseconds,
-    ...('failure' in execution ? failed(execution.failure) : judged(execution.returned)),
+    ...endingOf(execution),
   };
 }

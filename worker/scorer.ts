@@ -1,4 +1,5 @@
 import type { Job, Result, Runtime, RuntimeName, ScoreOptions, Scorer } from './job.ts';
+import { runnable } from './prose.ts';
 import { resultOf } from './result.ts';
 import { Slots } from './slots.ts';
 import { Stopwatch } from './stopwatch.ts';
@@ -23,7 +24,7 @@ export class LocalScorer implements Scorer {
     const { runtime: name, timed } = job.harness;
     const runtime = name === 'external' ? undefined : this.#runtimes[name];
     if (!runtime) throw new Error(`The ${name} runtime is off. Allow it with RAMIFY_RUNTIMES=isolate,process.`);
-    return this.#slots.hold({ ...options, size: timed ? this.capacity : 1 }, () => scoreAwake(runtime, job));
+    return this.#slots.hold({ ...options, size: timed ? this.capacity : 1 }, () => scoreAwake(runtime, runnable(job)));
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,15 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { Files } from '../../worker/job.ts';
+import { PACKAGES_FILE } from '../../worker/packages.ts';
 import type { Client } from '../api/client.ts';
 import type { Budget, ModelSummary, Page, ProblemDetail, ProblemSummary } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
 import { ARCHIVE_NAME, zip } from '../problems/archive.ts';
 import { readFolder } from '../problems/folder.ts';
+import { wrapperOf } from '../problems/paths.ts';
+import type { Problem } from '../problems/problem.ts';
+import { readProblem } from '../problems/read.ts';
 import { HARD_LIMITS } from '../search/request.ts';
 import { suggest } from '../validate.ts';
 import { unlessAbsent } from './connect.ts';
@@ -12,6 +17,24 @@ import { remarks, say } from './output.ts';
 
 /** The budget where neither the command nor the problem gives one. */
 const USUAL_CANDIDATES = { withModel: 100, modelFree: 2000 };
+
+/** Undefined where the files have a fault, which the server will name. */
+function problemIn(files: Files, name: string): Problem | undefined {
+  try {
+    return readProblem(files, { name });
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+async function withPackages(folder: string, files: Files, problem: Problem): Promise<Files> {
+  // Loading the bundler would slow every other command.
+  const { bundlePackages } = await import('../problems/bundle-packages.ts');
+  const wrapper = wrapperOf(Object.keys(files));
+  const packages = await bundlePackages(join(resolve(folder), wrapper), problem);
+  return Object.keys(packages).length > 0 ? { ...files, [wrapper + PACKAGES_FILE]: JSON.stringify(packages) } : files;
+}
 
 /** The folder or archive at this path, ready to send; undefined where the argument is a problem's name. */
 export async function packed(argument: string): Promise<{ archive: Uint8Array; name: string } | undefined> {
@@ -26,10 +49,10 @@ export async function packed(argument: string): Promise<{ archive: Uint8Array; n
     );
   }
   if (existsSync(argument)) {
-    return {
-      archive: zip(await readFolder(argument)),
-      name: basename(resolve(argument)).replace(ARCHIVE_NAME, ''),
-    };
+    const [files, name] = [await readFolder(argument), basename(resolve(argument)).replace(ARCHIVE_NAME, '')];
+    const problem = problemIn(files, name);
+    const mayImport = problem?.harness.runtime === 'isolate' && statSync(argument).isDirectory();
+    return { archive: zip(mayImport ? await withPackages(argument, files, problem) : files), name };
   }
   if (ARCHIVE_NAME.test(argument)) throw new Refusal(`There is no file ${argument}. Check the path.`);
   if (/[/\\]/.test(argument))

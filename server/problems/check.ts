@@ -10,6 +10,7 @@ import { jobFor, type JobOverrides, seedValue } from './job.ts';
 import { allAlike, type Measurements, millisecondsOf, type Scored, scoresOf } from './measurements.ts';
 import { canDistort, type Distortion, DISTORTIONS, probeOf } from './probes/programs.ts';
 import type { Problem } from './problem.ts';
+import { isText } from './program.ts';
 import type { CheckReport, Finding } from './report.ts';
 
 /** After this long, only what the verdict needs is still started. */
@@ -23,7 +24,12 @@ function missingPackage({ feedback, logs }: Result): string | undefined {
   return complaint && withInstallAdvice(complaint);
 }
 
-function cureFor(status: Result['status']): string {
+function cureFor({ status, error }: Result): string {
+  if (/Cannot import "[^.]/.test(error ?? ''))
+    return (
+      'Install an npm package in the folder, and submit that with "ramify check" or "ramify run", which bundle it. ' +
+      `Code that needs Node's own modules can be searched as a repository, with "ramify run --edit".`
+    );
   if (status === 'timeout') return 'Raise limits.seconds in problem.yaml, or make it faster.';
   if (status === 'out-of-memory') return 'Raise limits.memoryMb in problem.yaml, or make it use less.';
   if (status === 'invalid') return 'A search needs a valid start: fix the seed, or the rule that it breaks.';
@@ -39,7 +45,7 @@ async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overri
   const verdict = status === 'invalid' ? 'is invalid' : 'does not score';
   const under = blame === 'evaluator' ? ` under ${problem.harness.evaluator}` : '';
   throw new Refusal(
-    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${cureFor(status)}`.trimEnd(),
+    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${cureFor(result)}`.trimEnd(),
   );
 }
 
@@ -114,7 +120,7 @@ function* caveats(problem: Problem, measured: Measurements, budgetSeconds: numbe
       'The seed scores the same on the test split, so a held-out score may prove nothing. ' +
         'Choose the cases by context.split, or set heldOut: false in problem.yaml.',
     );
-  if (planned.length === 0)
+  if (planned.length === 0 && !isText(problem))
     yield note('No degenerate programs were tried: they are made only from TypeScript, JavaScript and Python.');
   const control = probes.get('unchanged');
   if (control?.score === null)

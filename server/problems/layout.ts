@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import type { Program } from '../../worker/job.ts';
+import { isProse } from '../../worker/prose.ts';
 import { Refusal } from '../errors.ts';
 import { markerFault } from '../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../programs/program.ts';
@@ -42,13 +43,16 @@ export function matching(folder: Folder, pattern: RegExp): string[] {
   return [...folder.keys()].filter((path) => pattern.test(path));
 }
 
-/** `NAME.EXT` or `NAME/`. Code comes before other text, so `seed.json` may lie beside `seed.ts`. */
+/** `NAME.EXT` or `NAME/`. Code comes before prose, and prose before other text, so `seed.json` may lie beside `seed.ts`. */
 export function findProgram(folder: Folder, name: 'seed' | 'reference'): string | undefined {
   const files = matching(folder, new RegExp(`^${name}\\.\\w+$`));
   const code = files.filter((path) => languageOf(path) !== 'text' && !/\.h(pp)?$/.test(path));
-  const hasCodeInside = matching(folder, new RegExp(`^${name}/`)).some((path) => languageOf(path) !== 'text');
-  const found = hasCodeInside ? [...code, `${name}/`] : code;
-  return sole(found.length > 0 || name === 'reference' ? found : files, name);
+  const within = matching(folder, new RegExp(`^${name}/`));
+  const found = within.some((path) => languageOf(path) !== 'text') ? [...code, `${name}/`] : code;
+  if (found.length > 0 || name === 'reference') return sole(found, name);
+  const prose = files.filter(isProse);
+  if (prose.length === 0 && within.length > 0 && within.every(isProse)) return `${name}/`;
+  return sole(prose.length > 0 ? prose : files, name);
 }
 
 /** The file or folder that a field of the manifest names. A folder's path ends with a slash. */

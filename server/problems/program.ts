@@ -1,13 +1,14 @@
 import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
+import { isProse } from '../../worker/prose.ts';
 import { RESULT_LIMITS } from '../../worker/result.ts';
 import { sum } from '../../worker/statistics.ts';
 import { Refusal } from '../errors.ts';
 import { languageOf, sourcesOf, withFile } from '../programs/program.ts';
+import { placeholdersOf } from '../programs/replies/placeholders.ts';
 import type { ReadOptions } from '../programs/replies/read.ts';
 import { normaliseText } from './decode.ts';
 import { megabytes, PROBLEM_LIMITS, tooLarge } from './limits.ts';
 import { isLitter } from './litter.ts';
-import type { Manifest } from './manifest.ts';
 import { bySafePath, inside, wrapperOf } from './paths.ts';
 import type { Problem } from './problem.ts';
 import { editable } from './repository.ts';
@@ -16,6 +17,8 @@ const ENTRY_NAME = /^(index|main|__init__)\.\w+$/;
 
 /** The file in which a program of several files starts. `label` says where the files lie. */
 export function entryOf(paths: string[], label: string): string {
+  // Texts have no entry of their own, and any will do for `program.text`.
+  if (paths[0] && paths.every(isProse)) return paths.find((path) => ENTRY_NAME.test(path)) ?? paths[0];
   const sources = paths.filter((path) => languageOf(path) !== 'text' && !/\.h(pp)?$/.test(path));
   const named = sources.filter((path) => ENTRY_NAME.test(path));
   // A Python package may have both, and then main.py is where it starts.
@@ -59,7 +62,14 @@ export function readProgram(
   throw new Refusal('Give either "code", the text of the entry file, or "files", a whole program.');
 }
 
+/** Whether its programs are prose, such as prompts. */
+export function isText({ seed, manifest }: Pick<Problem, 'seed' | 'manifest'>): boolean {
+  return isProse(seed.entry) && !manifest.repository && !manifest.build;
+}
+
 /** What a model's reply may change. */
-export function replyScope({ enforceBlocks, repository }: Manifest): ReadOptions {
-  return { enforceBlocks, isEditable: repository && editable(repository) };
+export function replyScope(problem: Pick<Problem, 'seed' | 'manifest'>): ReadOptions {
+  const { enforceBlocks, repository } = problem.manifest;
+  const placeholders = isText(problem) ? placeholdersOf(problem.seed) : undefined;
+  return { enforceBlocks, isEditable: repository && editable(repository), placeholders };
 }

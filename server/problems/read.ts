@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import type { Files, Harness, Program } from '../../worker/job.ts';
+import { PACKAGES_FILE, packagesIn } from '../../worker/packages.ts';
+import { isProse } from '../../worker/prose.ts';
 import { Refusal } from '../errors.ts';
 import { hashOfFiles } from '../hash.ts';
 import { codeOf, languageOf, withFile } from '../programs/program.ts';
@@ -72,7 +74,7 @@ function seedOf(folder: Folder, { seed, enforceBlocks, repository }: Manifest): 
   const path = seed === undefined ? findProgram(folder, 'seed') : namedPath(folder, 'seed', seed);
   if (path) return programAt(folder, path, { checkMarkers: enforceBlocks });
   const cure =
-    'Name the program to start from seed.ts, seed.js or seed.py, or give its path as "seed" in problem.yaml.';
+    'Name the program to start from seed.ts, seed.js, seed.py or seed.md, or give its path as "seed" in problem.yaml.';
   throw missing(folder, 'seed', ['seed', 'initial', 'program', 'solution'], cure);
 }
 
@@ -94,7 +96,7 @@ function checkLanguages(program: Program, evaluator: string, { build, format }: 
   const { entry } = program;
   if (isScript(evaluator) && (build || format !== 'ramify'))
     throw new Refusal(`"${build ? 'build' : 'format'}" in problem.yaml needs a Python evaluator. Write evaluate.py.`);
-  if (build || format !== 'ramify') return;
+  if (build || format !== 'ramify' || isProse(entry)) return;
   if (isScript(evaluator) ? isScript(entry) : languageOf(entry) === 'python') return;
   const cure =
     isScript(entry) || languageOf(entry) === 'python'
@@ -140,6 +142,14 @@ function referencesOf(folder: Folder, notes: string[]): Record<string, string> {
   return Object.fromEntries(documents);
 }
 
+function checkPackages(files: Files): void {
+  try {
+    packagesIn(files);
+  } catch {
+    throw new Refusal(`${PACKAGES_FILE} is damaged. Delete it, and submit the folder with the command line.`);
+  }
+}
+
 function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Program): Harness {
   const { format, limits, timed, build } = manifest;
   const evaluator = manifest.evaluator === 'external' || manifest.repository ? '' : evaluatorOf(folder, manifest);
@@ -150,6 +160,7 @@ function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Progr
   const forSearch = format === 'ramify' ? /^(references|prompts|seeds)\// : /^seeds\/earlier-best\b/;
   const files = Object.fromEntries([...folder].filter(([path]) => path === evaluator || !forSearch.test(path)));
   const runtime = evaluator === '' ? 'external' : isScript(evaluator) ? 'isolate' : 'process';
+  if (runtime === 'isolate') checkPackages(files);
   return { hash, runtime, format, evaluator, files, reference, limits, timed, ...(build && { build }) };
 }
 

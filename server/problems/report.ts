@@ -10,7 +10,7 @@ export const CheckReport = z
     repeatable: z.boolean().describe('The same seed value gives the same score'),
     noisy: z.boolean().describe('Would-be champions are measured again'),
     spread: z.number().describe('Standard deviation of the seed score over fresh seed values'),
-    packages: z.array(z.string()).optional().describe('Well-known packages that a Python program can import'),
+    packages: z.array(z.string()).optional().describe('Packages that a program can import: the bundled ones, or well-known ones of Python'),
     tamperProof: z.boolean().describe('The program runs apart from its evaluator'),
     probes: z
       .array(z.object({ name: z.string(), status: z.string(), score: z.number().nullable(), detail: z.string() }))

@@ -9,12 +9,14 @@ const FRAME = new RegExp(`[ ([]${BUNDLE_NAME}:(\\d+):(\\d+)`, 'g');
 /** Source that does not compile. The message starts with its place. */
 export class CompileError extends Error {}
 
-export const TOP_LEVEL_AWAIT = 'await at the top level cannot be used here';
+export const TOP_LEVEL_AWAIT = 'await at the top level needs an ES module, which no file may require()';
 
 interface Compiled {
   /** A CommonJS module that needs no other file. */
   code: string;
   isStrict: boolean;
+  /** It may await at its top level. */
+  isAsync: boolean;
   /** Statements, all on one line, that define what else `code` refers to. */
   preamble?: string;
   /** The maps that lead from `code` back to the source, in that order. Few programs throw, so they are made on demand. */
@@ -27,10 +29,10 @@ export class Bundle {
   readonly #makeMaps: Compiled['maps'];
   #maps?: TraceMap[];
 
-  constructor({ code, isStrict, preamble = '', maps }: Compiled) {
+  constructor({ code, isStrict, isAsync, preamble = '', maps }: Compiled) {
     // The inner function may declare the outer one's names. In parentheses, V8 compiles it at once, not in two passes.
-    const inner = `(function () { ${isStrict ? "'use strict';" : ''}\n${code.replace(/^#!/, '//')}\n})`;
-    this.script = `(function (module, exports, require) { ${preamble} ${inner}.call(exports); })`;
+    const inner = `(${isAsync ? 'async ' : ''}function () { ${isStrict ? "'use strict';" : ''}\n${code.replace(/^#!/, '//')}\n})`;
+    this.script = `(function (module, exports, require) { ${preamble} ${isAsync ? 'return ' : ''}${inner}.call(exports); })`;
     this.#makeMaps = maps;
   }
 

@@ -3,9 +3,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { TraceMap } from '@jridgewell/trace-mapping';
 import { build, type BundleError, type Plugin, type RolldownError } from 'rolldown';
 import type { Files } from '../job.ts';
-import { Bundle, CompileError, TOP_LEVEL_AWAIT } from './bundle.ts';
+import { Bundle, CompileError } from './bundle.ts';
 import { importRefusal } from './inside/module.ts';
-import { isCommonJs, languageOf, transpile } from './transpile.ts';
+import { isCommonJs, languageOf, linkedModule, transpile } from './transpile.ts';
 
 const ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '.json', '/index.ts', '/index.js'];
 
@@ -15,21 +15,22 @@ const ROOT = 'root';
 /** A fault is a value, since it counts only once the code is needed: most evaluators never start the reference. */
 export type Bundled = Bundle | CompileError;
 
-/** Compiles an entry file and all that it imports. Nothing but `files` can be imported. */
-export async function bundle(entry: string, files: Files): Promise<Bundled> {
+/** Compiles an entry file and all that it imports. Nothing but `files` and `packages` can be imported. */
+export async function bundle(entry: string, files: Files, packages: ReadonlySet<string>): Promise<Bundled> {
   try {
     // Most programs are one file, and Rolldown's fixed cost is about that of a whole trivial evaluation.
-    return transpile(entry, sourceOf(entry, files)) ?? (await link(entry, files));
+    return transpile(entry, sourceOf(entry, files), packages) ?? (await link(entry, files, packages));
   } catch (error) {
     if (error instanceof CompileError) return error;
     throw error;
   }
 }
 
-async function link(entry: string, files: Files): Promise<Bundle> {
-  const { output } = await build({
+/** Only an ES module can await at its top level. Its imports of packages are then rewritten as those of one file are. */
+async function link(entry: string, files: Files, packages: ReadonlySet<string>, format: 'cjs' | 'esm' = 'cjs'): Promise<Bundle> {
+  const built = await build({
     input: ROOT,
-    plugins: [inMemory(entry, files)],
+    plugins: [inMemory(entry, files, packages)],
     platform: 'neutral',
     tsconfig: false,
     logLevel: 'silent',
@@ -39,24 +40,30 @@ async function link(entry: string, files: Files): Promise<Bundle> {
     optimization: { inlineConst: false },
     write: false,
     output: {
-      ...{ format: 'cjs', exports: 'named', esModule: true, strict: false },
+      ...{ format, exports: 'named', esModule: true, strict: false },
       ...{ codeSplitting: false, minify: false, keepNames: true },
       ...{ sourcemap: 'hidden', sourcemapExcludeSources: true, dir: '.', sourcemapPathTransform: pathOf },
     },
-  }).catch((error: BundleError) => Promise.reject(error.errors ? compileErrorOf(error.errors) : error));
-  const [{ code, map, moduleIds }] = output;
+  }).catch((error: BundleError) => {
+    if (format === 'cjs' && error.errors?.some(({ code }) => code === 'INVALID_TLA_FORMAT')) return undefined;
+    throw error.errors ? compileErrorOf(error.errors) : error;
+  });
+  if (!built) return link(entry, files, packages, 'esm');
+  const [{ code, map, moduleIds }] = built.output;
   // A bundle has one mode, and an ES module can bear sloppy mode better than CommonJS can bear strict.
   const isStrict = !moduleIds.some((id) => id.endsWith('.cjs'));
   const json = String(map);
-  return new Bundle({ code, isStrict, maps: () => (map ? [new TraceMap(json)] : []) });
+  const maps = (): TraceMap[] => (map ? [new TraceMap(json)] : []);
+  return format === 'esm' ? linkedModule(entry, code, isStrict, maps) : new Bundle({ code, isStrict, isAsync: false, maps });
 }
 
 /** Answers for every import, so that Rolldown never looks at this machine's disk. */
-function inMemory(entry: string, files: Files): Plugin {
+function inMemory(entry: string, files: Files, packages: ReadonlySet<string>): Plugin {
   return {
     name: 'files',
     resolveId(specifier, importerId = ROOT, { kind }) {
       if (importerId === ROOT) return specifier;
+      if (packages.has(specifier)) return { id: specifier, external: 'absolute' };
       const importer = pathOf(importerId);
       const path = resolve(specifier, importer, files);
       if (path) return idOf(path, files);
@@ -64,7 +71,7 @@ function inMemory(entry: string, files: Files): Plugin {
       if (kind !== 'import-statement') return { id: specifier, external: 'absolute' };
       const lines = sourceOf(importer, files).split('\n');
       const index = lines.findIndex((line) => [`'${specifier}'`, `"${specifier}"`].some((text) => line.includes(text)));
-      throw new CompileError(`${importer}:${Math.max(1, index + 1)}: ${importRefusal(specifier)}`);
+      throw new CompileError(`${importer}:${Math.max(1, index + 1)}: ${importRefusal(specifier, packages)}`);
     },
     async load(id) {
       if (id === ROOT) {
@@ -94,7 +101,7 @@ function pathOf(id: string): string {
 }
 
 /** As TypeScript resolves: the ending may be left out, and `.js` may name a `.ts` file. */
-function resolve(specifier: string, importer: string, files: Files): string | undefined {
+export function resolve(specifier: string, importer: string, files: Files): string | undefined {
   if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
   const base = posix.join(posix.dirname(importer), specifier);
   const guesses = [...ENDINGS.map((ending) => posix.normalize(base + ending)), base.replace(/\.([cm]?)js$/, '.$1ts')];
@@ -111,14 +118,14 @@ function sourceOf(path: string, files: Files): string {
 function compileErrorOf(errors: RolldownError[]): CompileError {
   const messages = errors.map((error) => {
     if (error instanceof CompileError) return error.message;
-    const { code, id, loc, message } = error;
+    const { id, loc, message } = error;
     // Its first line is "[CODE] text", and a picture of the source follows.
     const [text = ''] = stripVTControlCharacters(message)
       .replace(/^\[\w+\] /, '')
       .replace(/\.(cjs|esm)"/g, '"')
       .split('\n');
     const place = id ? `${pathOf(id)}${loc ? `:${loc.line}` : ''}: ` : '';
-    return `${place}SyntaxError: ${code === 'INVALID_TLA_FORMAT' ? TOP_LEVEL_AWAIT : text}`;
+    return `${place}SyntaxError: ${text}`;
   });
   return new CompileError(messages.toSorted(new Intl.Collator('en', { numeric: true }).compare)[0]);
 }

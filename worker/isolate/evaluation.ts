@@ -14,6 +14,7 @@ import {
   type EvaluatorHost,
   type EvaluatorSetup,
   LOG_LIMIT,
+  NEVER_SETTLES,
   NO_MEMORY,
   type Outcome,
   type ProgramSetup,
@@ -29,6 +30,8 @@ import { checkJson } from './transpile.ts';
 import { Watchdog } from './watchdog.ts';
 
 export type Side = Role | 'evaluator';
+
+type Ending = Extract<Outcome, { returned: unknown } | { questions: string[] }>;
 
 /** The share of the time limit that makes a timeout the program's fault, by whether its code was the last to run. */
 const AT_FAULT_SHARE = { running: 0.05, waiting: 0.5 };
@@ -61,9 +64,9 @@ export class Evaluation {
   ) {}
 
   run(): Execution {
-    let returned: unknown;
+    let ending: Ending = { returned: undefined };
     try {
-      returned = this.#evaluate();
+      ending = this.#evaluate();
     } catch (error) {
       // Anything thrown before the evaluator has started, other than a fault that we know, is a fault of ours.
       if (!this.#entry && !this.#failure) throw error;
@@ -71,31 +74,31 @@ export class Evaluation {
     } finally {
       watchdog.rest();
     }
-    const ending = this.#failure ? { failure: this.#failure } : { returned };
-    return { ...ending, logs: this.#logs, trace: this.#trace };
+    return { ...(this.#failure ? { failure: this.#failure } : ending), logs: this.#logs, trace: this.#trace };
   }
 
-  #evaluate(): unknown {
+  #evaluate(): Ending {
     const { spec, turn } = this.task;
-    const { split, stage, seed, params } = spec;
+    const { split, stage, seed, params, cases, answers } = spec;
+    const { extras, libraries } = this.harness;
     this.#compile('evaluator');
     this.#compile('program');
     this.#deadline = Date.now() + Math.ceil(spec.limits.seconds * 1000);
     const keys = { math: keyOf(`math/${seed}`), context: keyOf(`context/${seed}`) };
-    const setup: EvaluatorSetup = { split, stage, seed, params, keys, deadline: this.#deadline, turn };
+    const setup: EvaluatorSetup = { split, stage, seed, params, cases, answers, keys, extras, deadline: this.#deadline, turn };
     const host = this.#host();
     const ask = (method: keyof EvaluatorHost, args: unknown[]): unknown => Reflect.apply(host[method], host, args);
     const pooled = this.#isolate('evaluator');
     const open = pooled.hold(new HostReference((role: Role) => this.#open(role)));
-    this.#entry = pooled.open(this.#bundle('evaluator'), setup, ask, open);
+    this.#entry = pooled.open(this.#bundle('evaluator'), libraries.evaluator, setup, ask, open);
 
     turn[0] = Turn.evaluator;
-    const outcome = this.#enter([]) as Outcome;
+    const outcome = (this.#enter([]) ?? this.#enter([])) as Outcome;
     if (Date.now() > this.#deadline) this.#abort('evaluator', { message: TIMED_OUT, stack: '' });
     else if ('thrown' in outcome) this.#failure ??= this.#failureOf('evaluator', outcome.thrown);
     else if ('role' in outcome) this.#failure ??= errorOf(outcome.role, outcome.message);
-    else return outcome.returned;
-    return undefined;
+    else return outcome;
+    return { returned: undefined };
   }
 
   #enter(query: Parameters<Entry>): unknown {
@@ -131,12 +134,14 @@ export class Evaluation {
     const { spec } = this.task;
     const { files } = role === 'program' ? spec.program : this.harness.sources.reference;
     const key = this.harness.programKey(spec.seed, this.#instances[role]++);
-    const setup: ProgramSetup = { key, warmStart: files[ARTIFACT_FILE] };
+    const { extras, libraries } = this.harness;
+    const library = libraries[role === 'program' ? role : 'evaluator'];
+    const setup: ProgramSetup = { key, extras, warmStart: files[ARTIFACT_FILE] };
     const log = (text: string): void => this.#log(role, text);
     const query = (callback: number, args: unknown[]): Reply => this.#query(role, callback, args);
     this.#compile(role);
     if (this.#isWatched) this.#watch();
-    return this.#aborting(role, () => this.#isolate(role).open(this.#bundle(role), setup, log, query));
+    return this.#aborting(role, () => this.#isolate(role).open(this.#bundle(role), library, setup, log, query));
   }
 
   #query(role: Role, callback: number, args: unknown[]): Reply {
@@ -198,6 +203,7 @@ export class Evaluation {
 
   #failureOf(side: Side, thrown: Thrown): Failure {
     const { spec, turn } = this.task;
+    if (thrown.message === NEVER_SETTLES) return { ...errorOf(side, NEVER_SETTLES), status: 'timeout' };
     const isLost = [...this.#isolates.values()].some((pooled) => pooled.isDisposed);
     if (thrown.message === TIMED_OUT || (isLost && Date.now() > this.#deadline)) return this.#timeout(side, thrown);
     if (!isLost && !thrown.message.endsWith(NO_MEMORY)) return errorOf(side, this.#bundle(side).describe(thrown));

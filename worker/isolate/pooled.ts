@@ -1,6 +1,7 @@
 import type { Isolate, Reference, Script } from 'isolated-vm';
 import { loadAddon } from './addon.ts';
 import { type Bundle, BUNDLE_NAME, CompileError, TOP_LEVEL_AWAIT } from './bundle.ts';
+import type { Library } from './library.ts';
 import { messageOf } from '../text.ts';
 
 const ivm = loadAddon();
@@ -14,6 +15,7 @@ export class PooledIsolate {
   readonly #bootstrap: Script;
   readonly #scripts = new Map<Bundle, Script>();
   readonly #handles: { release(): void }[] = [];
+  #library?: { of: Library; script: Script };
   #evaluations = 0;
   #spentBefore = 0n;
 
@@ -50,14 +52,15 @@ export class PooledIsolate {
     }
   }
 
-  /** Starts the bootstrap in a new context, with the bundle, a copy of `setup`, and `links`. No user code runs yet. */
-  open<Entry>(bundle: Bundle, setup: object, ...links: unknown[]): Reference<Entry> {
+  /** Starts the bootstrap in a new context, with the bundle, its packages, a copy of `setup`, and `links`. No user code runs yet. */
+  open<Entry>(bundle: Bundle, library: Library, setup: object, ...links: unknown[]): Reference<Entry> {
     const script = this.compile(bundle);
     const context = this.hold(this.isolate.createContextSync());
     const start = this.hold(this.#bootstrap.runSync(context, { reference: true }));
     const module = this.hold(script.runSync(context, { reference: true }));
     const copy = new ivm.ExternalCopy(setup).copyInto({ release: true });
-    const args = [module.derefInto(), copy, ...links];
+    const packages = this.#compileLibrary(library)?.runSync(context, { reference: true });
+    const args = [module.derefInto(), packages && this.hold(packages).derefInto(), copy, ...links];
     return this.hold(start.applySync(undefined, args, { result: { reference: true } }) as Reference<Entry>);
   }
 
@@ -84,6 +87,16 @@ export class PooledIsolate {
   /** Also stops any code that is running in it. */
   dispose(): void {
     if (!this.isDisposed) this.isolate.dispose();
+  }
+
+  #compileLibrary(library: Library): Script | undefined {
+    if (library.names.size === 0) return undefined;
+    if (this.#library?.of !== library) {
+      const script = this.isolate.compileScriptSync(library.script, { filename: 'packages' });
+      this.#library?.script.release();
+      this.#library = { of: library, script };
+    }
+    return this.#library.script;
   }
 }
 

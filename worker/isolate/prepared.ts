@@ -1,11 +1,20 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { PACKAGES_FILE, packagesIn, programPackages } from '../packages.ts';
 import { readTable } from '../table.ts';
 import { bundle, type Bundled } from './bundler.ts';
-import type { Key } from './inside/protocol.ts';
+import type { Extras, Key } from './inside/protocol.ts';
+import { Library } from './library.ts';
 import type { Sources } from './messages.ts';
 
 const DATA = 'data/';
+
+/** An isolate cannot count the memory of WebAssembly, so only a problem whose own code uses it has it. */
+function extrasFor({ files }: Sources): Extras {
+  const isCode = (path: string): boolean => path === PACKAGES_FILE || /\.[cm]?[jt]s$/.test(path);
+  const wasm = Object.entries(files).some(([path, text]) => isCode(path) && /\bWebAssembly\.\w/.test(String(text)));
+  return { wasm, web: wasm || PACKAGES_FILE in files };
+}
 
 /** A harness, and what a thread derives from it once and keeps. */
 export class PreparedHarness {
@@ -15,11 +24,17 @@ export class PreparedHarness {
     readonly sources: Sources,
     readonly evaluator: Bundled,
     readonly reference: Bundled,
+    readonly libraries: Record<'program' | 'evaluator', Library>,
+    readonly extras: Extras,
   ) {}
 
   static async create(sources: Sources): Promise<PreparedHarness> {
     const { evaluator, files, reference } = sources;
-    return new PreparedHarness(sources, await bundle(evaluator, files), await bundle(reference.entry, reference.files));
+    const packages = packagesIn(files);
+    const libraries = { program: new Library(programPackages(packages)), evaluator: new Library(packages) };
+    const { names } = libraries.evaluator;
+    const bundles = [await bundle(evaluator, files, names), await bundle(reference.entry, reference.files, names)] as const;
+    return new PreparedHarness(sources, ...bundles, libraries, extrasFor(sources));
   }
 
   /**

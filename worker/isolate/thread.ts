@@ -22,7 +22,7 @@ export default async function execute(task: Task): Promise<Execution | null> {
   if (task.sources) harnesses.set(hash, await PreparedHarness.create(task.sources));
   const harness = harnesses.get(hash);
   if (!harness) return null;
-  const program = await bundle(entry, files);
+  const program = await bundle(entry, files, harness.libraries.program.names);
 
   evict((pooled) => cold || pooled.memoryMb !== limits.memoryMb);
   const wasWarm = isolates.size > 0;
@@ -46,7 +46,8 @@ function attempt(task: Task, harness: PreparedHarness, program: Bundled): Execut
   try {
     return new Evaluation(task, harness, program, isolateFor).run();
   } finally {
-    evict((pooled, side) => used.has(side) && !pooled.reset(side !== 'program'));
+    // Only disposing of an isolate is sure to free the memory of WebAssembly.
+    evict((pooled, side) => used.has(side) && (!pooled.reset(side !== 'program') || harness.extras.wasm));
   }
 }
 

@@ -7,12 +7,15 @@ import { Bundle, CompileError } from './bundle.ts';
 const MODULE_SYNTAX = /^(import|export)\b/m;
 const REQUIRES_FILE = /\brequire\(["`]\./;
 
-/** oxc rewrites `export`, `import.meta` and `import()` to use these names. */
+/** oxc rewrites `import`, `export`, `import.meta` and `import()` to use these names. */
 function preambleOf(path: string, isModule: boolean): string {
   return [
     isModule ? "const __vite_ssr_exports__ = Object.defineProperty(exports, '__esModule', { value: true });" : '',
     `const __vite_ssr_import_meta__ = { url: ${JSON.stringify(path)} };`,
-    "const __vite_ssr_dynamic_import__ = () => { throw new Error('import() is asynchronous, and the sandbox is not. Use an import statement.'); };",
+    "const __vite_ssr_dynamic_import__ = () => { throw new Error('import() cannot be used here. Use an import statement.'); };",
+    // As in Node, the default export of CommonJS is all that it exports.
+    'const __vite_ssr_import__ = (name) => { const all = require(name); return all?.__esModule ? all : { __proto__: Object(all), ...all, default: all }; };',
+    "const __vite_ssr_exportAll__ = (all) => { for (const name in all) if (name !== 'default' && !(name in exports)) exports[name] = all[name]; };",
   ].join(' ');
 }
 
@@ -35,18 +38,26 @@ export function checkJson(path: string, source: string): void {
   }
 }
 
-/** The bundle of a file that imports nothing, or undefined if it may. Throws a `CompileError`. */
-export function transpile(path: string, source: string): Bundle | undefined {
+/** The bundle of a file that imports nothing but `packages`, or undefined if it may. Throws a `CompileError`. */
+export function transpile(path: string, source: string, packages: ReadonlySet<string>): Bundle | undefined {
   if (languageOf(path) === 'json') return undefined;
   const stripped = stripTypes(path, source, false).code;
   const { code, deps, errors } = moduleRunnerTransformSync('module.js', stripped);
-  if (deps.length > 0 || errors.length > 0 || REQUIRES_FILE.test(code)) return undefined;
+  if (deps.some((name) => !packages.has(name)) || errors.length > 0 || REQUIRES_FILE.test(code)) return undefined;
   const isModule = MODULE_SYNTAX.test(stripped);
   const maps = (): TraceMap[] =>
     [moduleRunnerTransformSync('module.js', stripped, { sourcemap: true }), stripTypes(path, source, true)].map(
       ({ map }) => traceMapOf(path, map),
     );
-  return new Bundle({ code, isStrict: isModule, preamble: preambleOf(path, isModule), maps });
+  const isAsync = isModule && /\bawait\b/.test(code);
+  return new Bundle({ code, isStrict: isModule, isAsync, preamble: preambleOf(path, isModule), maps });
+}
+
+/** The bundle of an ES module that a bundler has made, where `maps` lead from `linked` to the source. */
+export function linkedModule(path: string, linked: string, isStrict: boolean, maps: () => TraceMap[]): Bundle {
+  const { code, map } = moduleRunnerTransformSync('module.js', linked, { sourcemap: true });
+  const preamble = preambleOf(path, false);
+  return new Bundle({ code, isStrict, isAsync: true, preamble, maps: () => [traceMapOf(path, map), ...maps()] });
 }
 
 function stripTypes(path: string, source: string, sourcemap: boolean): ReturnType<typeof transformSync> {

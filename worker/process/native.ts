@@ -14,7 +14,7 @@ export async function executeNative(
   job: Job,
   problem: string,
 ): Promise<Execution> {
-  const { harness, split, stage, seed, params } = job;
+  const { harness, split, stage, seed, params, cases, answers } = job;
   const { workspace } = launcher;
 
   async function prepare(program: Program): Promise<Prepared> {
@@ -43,7 +43,7 @@ export async function executeNative(
         evaluator: harness.evaluator,
         compiled: Boolean(harness.build),
         memoryMb: harness.limits.memoryMb,
-        ...{ split, stage, seed, params },
+        ...{ split, stage, seed, params, cases, answers },
       },
       blame: 'evaluator',
       program: harness.build ? undefined : instances.first(),

@@ -17,10 +17,11 @@ const Message = z.union([
       message: z.string(),
     }),
   }),
+  z.object({ questions: z.array(z.string()) }),
   z.object({ returned: z.unknown() }),
 ]);
 
-export type Outcome = { returned: unknown } | { failure: Failure };
+export type Outcome = { returned: unknown } | { failure: Failure } | { questions: string[] };
 
 export interface Session<Request> extends Omit<Start, 'input' | 'channels'> {
   /** The first message. */

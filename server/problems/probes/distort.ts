@@ -51,7 +51,10 @@ export function distorted(seed: Exports, distortion: Distortion): Exports {
   const change = CHANGES[distortion];
   const wrap = (member: unknown, owner: unknown): unknown => {
     if (typeof member !== 'function') return change(member);
-    const call = (...args: unknown[]): unknown => change(member.apply(owner, args));
+    const call = (...args: unknown[]): unknown => {
+      const value: unknown = member.apply(owner, args);
+      return value instanceof Promise ? value.then(change) : change(value);
+    };
     let answer: unknown;
     // A constant program does no work after its first answer, which shows where speed is the score.
     return distortion === 'constant' ? (...args: unknown[]) => (answer ??= call(...args)) : call;

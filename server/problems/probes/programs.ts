@@ -40,10 +40,12 @@ export function probeOf(seed: Program, distortion: Distortion): Program {
       seed.entry,
       `${codeOf(seed)}\n\n${source('distort.py')}\n_ramify_distort(globals(), ${kind})\n`,
     );
-  const exports = `require(${JSON.stringify(`./${seed.entry}`)})`;
-  const files = {
-    'ramify-distort.ts': source('distort.ts'),
-    'ramify-probe.cjs': `module.exports = require('./ramify-distort.ts').distorted(${exports}, ${kind});`,
-  };
-  return { entry: 'ramify-probe.cjs', files: { ...seed.files, ...files } };
+  const path = JSON.stringify(`./${seed.entry}`);
+  const distorted = (exports: string): string => `require('./ramify-distort.ts').distorted(${exports}, ${kind});`;
+  // A module that awaits at its top level cannot be required.
+  const code = Object.values(seed.files).some((text) => /^(?:\S.*)?\bawait\b/m.test(text))
+    ? `import * as seed from ${path}; export default ${distorted('seed')}`
+    : `module.exports = ${distorted(`require(${path})`)}`;
+  const files = { 'ramify-distort.ts': source('distort.ts'), 'ramify-probe.js': code };
+  return { entry: 'ramify-probe.js', files: { ...seed.files, ...files } };
 }

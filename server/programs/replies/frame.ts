@@ -1,9 +1,9 @@
 /** Fits a rewrite into a file by comparing lines, which needs no knowledge of its language. */
+import { isProse } from '../../../worker/prose.ts';
 import { blocksOf, frameOf, markerFault, type Span } from '../blocks.ts';
 import { languageOf } from '../program.ts';
 import { indentOf, isPlaceholder, marginOf, shift, withoutMarkers } from './lines.ts';
 import { runsOf } from './match.ts';
-import { isProse } from './paths.ts';
 import { misplaced, quote, Unusable } from './unusable.ts';
 
 export interface Scope {

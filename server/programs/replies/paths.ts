@@ -6,9 +6,6 @@ import { Unusable } from './unusable.ts';
 const PATH = /[\w-]+(?:[./][\w-]+)*/g;
 const ONLY_PATH = /^\W*(?:(?:file(?: ?name)?|path)\W+)?([\w./-]+\.\w+)\W*$/i;
 
-/** Text for people or models to read, as against code in a language that is unknown here. */
-export const isProse = (path: string): boolean => /\.(?:md|markdown|txt)$/i.test(path);
-
 /** The source file that the nearest label names, by its path or the end of it. */
 export function pathIn(labels: string[], program: Program): string | undefined {
   const paths = sourcesOf(program).map(([path]) => path);

@@ -1,3 +1,4 @@
+import { isProse } from '../../../worker/prose.ts';
 import { clean } from '../../../worker/text.ts';
 import { frozenFault, markerFault } from '../blocks.ts';
 import { languageOf, type Program, sourcesOf } from '../program.ts';
@@ -8,7 +9,8 @@ import type { Scope } from './frame.ts';
 import { isBlank, isPlaceholder } from './lines.ts';
 import { editsInFences } from './notations.ts';
 import { outline } from './outline.ts';
-import { isProse, onlyPath } from './paths.ts';
+import { onlyPath } from './paths.ts';
+import { lostPlaceholders, type Placeholders } from './placeholders.ts';
 import { stripReasoning } from './reasoning.ts';
 import { applyRewrite, usualPath } from './rewrite.ts';
 import { scan } from './scan.ts';
@@ -19,7 +21,7 @@ export type Reading =
   | ({ form: 'edit' | 'rewrite'; idea: string | null } & ({ program: Program } | { unusable: string }))
   | { form: 'none'; idea: null; unusable: string };
 
-export type ReadOptions = Partial<Scope>;
+export type ReadOptions = Partial<Scope> & { placeholders?: Placeholders };
 
 const IDEA_LIMIT = 300;
 
@@ -49,8 +51,11 @@ export function readReply(text: string, parent: Program, options: ReadOptions = 
       else program = fences.length > 0 ? applyRewrite(fences, parent, scope) : unfenced(prose, parent, scope);
     }
     if (scope.isEditable) program = withRemovals(prose, program, parent);
+    program ??= unfencedText(prose, parent, scope);
     if (!program) return none('noCode');
     check(program, parent, scope);
+    const lost = lostPlaceholders(program, scope.placeholders ?? {});
+    if (lost) throw new Unusable('lostPlaceholder', lost);
     return { form, idea, program };
   } catch (error) {
     if (error instanceof Unusable) return { form, idea, unusable: clean(error.message) };
@@ -75,6 +80,14 @@ function unfenced(lines: string[], parent: Program, scope: Scope): Program | und
   if (!isCode) return undefined;
   const program = applyRewrite([{ lines, labels: [], tag: '' }], parent, scope);
   return program && syntaxFault(program) === undefined ? program : undefined;
+}
+
+/** Only its placeholders tell a text without a fence from a remark about it. */
+function unfencedText(lines: string[], parent: Program, scope: Scope & ReadOptions): Program | undefined {
+  const wanted = scope.placeholders?.[parent.entry] ?? [];
+  const text = lines.slice(Number(announces(lines[0] ?? ''))).join('\n');
+  if (wanted.length === 0 || !wanted.every((placeholder) => text.includes(placeholder))) return undefined;
+  return applyRewrite([{ lines: text.trim().split('\n'), labels: [], tag: '' }], parent, scope);
 }
 
 /** Removes each file that a line `DELETE path` names. Such a line may be all that a reply holds. */
@@ -107,6 +120,10 @@ function check(child: Program, parent: Program, { enforceBlocks }: Scope): void 
   }
 }
 
+function announces(text: string): boolean {
+  return text.length < 100 && /^(?:(?:sure|certainly|ok|okay)\W*)?(?:(?:here|below)\b.*:)?$/i.test(text);
+}
+
 /** The first paragraph that says something: not a heading, a path, or a line that only announces the code. */
 function ideaOf(prose: string[]): string | null {
   const lines = prose.map((line) =>
@@ -116,8 +133,6 @@ function ideaOf(prose: string[]): string | null {
     .join('\n')
     .split(/\n{2,}/)
     .map((text) => text.trim().replaceAll('\n', ' '));
-  const announces = (text: string): boolean =>
-    text.length < 100 && /^(?:(?:sure|certainly|ok|okay)\W*)?(?:(?:here|below)\b.*:)?$/i.test(text);
   const idea = paragraphs.find((text) => !announces(text));
   if (!idea) return null;
   return idea.length <= IDEA_LIMIT ? clean(idea) : `${clean(idea.slice(0, IDEA_LIMIT - 1))}…`;

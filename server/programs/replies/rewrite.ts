@@ -1,3 +1,4 @@
+import { isProse } from '../../../worker/prose.ts';
 import { blocksOf, editableSpans, hasBlocks } from '../blocks.ts';
 import { tokensOf } from '../fingerprint.ts';
 import { languageOf, type Program, sourcesOf, withFile } from '../program.ts';
@@ -5,7 +6,7 @@ import { type Fence, NOT_CODE, quotedLines } from './fence.ts';
 import type { File, Scope } from './frame.ts';
 import { entryNames } from './merge.ts';
 import { definesAny, namesIn, outline, type Statement } from './outline.ts';
-import { importsIn, isProse, newPathIn, onlyPath, pathIn } from './paths.ts';
+import { importsIn, newPathIn, onlyPath, pathIn } from './paths.ts';
 import { layoutOf, splice } from './splice.ts';
 import { ambiguousFences, Unusable } from './unusable.ts';
 

@@ -15,6 +15,7 @@ export const CAUSES = {
   frozen: 'The reply changes frozen text.',
   notEditable: 'The reply changes a file that may not change.',
   placeholder: 'The code has a placeholder in place of code.',
+  lostPlaceholder: 'The text has lost a placeholder.',
   misplaced: 'It is not clear where the code belongs.',
   ambiguous: 'It is not clear which fenced text is the program.',
 } as const;

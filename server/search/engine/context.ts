@@ -229,7 +229,7 @@ export class Step implements StepContext {
     const { history } = this.uses;
     const reading = reply.flaw
       ? { unusable: reply.flaw, idea: null }
-      : readReply(reply.text, base, { ...replyScope(this.search.problem.manifest), block });
+      : readReply(reply.text, base, { ...replyScope(this.search.problem), block });
     const candidate = this.#admit({
       model: call.model,
       call: call.number,

@@ -5,6 +5,7 @@ import { messageOf } from '../../../worker/text.ts';
 import { Refusal } from '../../errors.ts';
 import type { Model } from '../../models/model.ts';
 import type { Problem } from '../../problems/problem.ts';
+import { isText } from '../../problems/program.ts';
 import type { SearchStatus } from '../../store/values.ts';
 import { allFinished, Halted, unlessHalted } from '../halted.ts';
 import type { Candidate } from '../history/candidate.ts';
@@ -38,7 +39,7 @@ export interface RunInputs {
   problem: Problem;
   version: number;
   noise: Noise | undefined;
-  /** Those that a Python program can import. */
+  /** Those that a program can import. */
   packages?: string[];
   scorer: Scorer;
   models: Model[];
@@ -82,7 +83,7 @@ export class Run extends EventEmitter<{ idle: [] }> {
     const budget = new BudgetTracker(history, problem.manifest.stages.length + 1, noise !== undefined);
     const calls = new ModelCalls(history, budget, (reason) => this.#pauseFor(reason));
     const evaluations = new Evaluations(history, problem, scorer, strategy.settings.warmStart, this.#closing.signal);
-    const templates = new Templates(problem.prompts);
+    const templates = new Templates(problem.prompts, isText(problem));
     const system = systemText(templates, problem, strategy.settings.warmStart, packages);
     this.#uses = { history, strategy, budget, calls, evaluations, catalog, templates, system };
     const duels = noise && new Duels(history, problem, evaluations, budget, noise);

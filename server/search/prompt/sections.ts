@@ -2,9 +2,11 @@ import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts
 import { clip } from '../../../worker/text.ts';
 import type { Manifest } from '../../problems/manifest.ts';
 import type { Problem } from '../../problems/problem.ts';
+import { isText } from '../../problems/program.ts';
 import { each } from '../../problems/repository.ts';
 import { editableSpans, hasBlocks } from '../../programs/blocks.ts';
 import { languageOf, sourcesOf } from '../../programs/program.ts';
+import { placeholdersOf } from '../../programs/replies/placeholders.ts';
 import type { Block } from '../../store/values.ts';
 import { gainOf, type Candidate } from '../history/candidate.ts';
 import type { Section } from './build.ts';
@@ -63,6 +65,8 @@ export function systemText(
       readOnly: programParts({ entry: '', files: readOnly }).join('\n\n'),
     },
     hasBlocks: manifest.enforceBlocks && hasBlocks(seed),
+    isText: isText({ seed, manifest }),
+    placeholders: [...new Set(Object.values(placeholdersOf(seed)).flat())].join(', '),
     isIsolate: harness.runtime === 'isolate',
     // Or the model would write a refinement that never runs.
     lacksWarmStart: !warmStart && !seed.files[ARTIFACT_FILE] && /warm_?start/i.test(manifest.description),
@@ -164,7 +168,7 @@ export function candidateSection(
       interval: candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))).join(' to '),
       measurements: candidate.measurements,
       runScore: candidate.measurements > 1 && typeof result?.score === 'number' && figure(result.score),
-      seconds: result && (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
+      seconds: result && !isText(problem) && (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
       status: candidate.status,
       idea: candidate.idea && clip(candidate.idea, characters / 4),
       error: candidate.error && clip(candidate.error, characters),
@@ -173,6 +177,6 @@ export function candidateSection(
       feedback: result?.feedback && clip(result.feedback, characters),
       trace: clip((result?.trace ?? []).map(({ label, value }) => `${label}: ${value}`).join('\n'), characters),
     });
-  const shown = [`## ${heading}`, ...programParts(program)];
+  const shown = [`## ${templates.worded(heading)}`, ...programParts(program)];
   return { parts: [...shown, report(SHOWN.full)], brief: [...shown, report(SHOWN.brief)] };
 }

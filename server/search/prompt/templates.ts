@@ -44,17 +44,28 @@ function vet(name: string, text: string): void {
   }
 }
 
+/** Our templates speak of programs and code. Tags keep their names. */
+function inWordsForText(template: string): string {
+  return template.replace(/\{\{.*?\}\}|\b(?:program|code(?! fence))(?=s?\b)/g, (found) => (found[0] === '{' ? found : 'text'));
+}
+
 /** All the wording that a model reads: Mustache templates, of which a problem may replace any. */
 export class Templates {
   readonly #texts: Map<string, string>;
 
-  constructor(overrides: Record<string, string>) {
+  constructor(overrides: Record<string, string>, private readonly isText = false) {
     for (const [name, text] of Object.entries(overrides)) {
       if (!OURS.has(name))
         throw new Refusal(`prompts/${name}: there is no such template. ${suggest(name, [...OURS.keys()])}`);
       vet(name, text);
     }
-    this.#texts = new Map([...OURS, ...Object.entries(overrides)]);
+    const ours = [...OURS].map(([name, text]) => [name, this.worded(text)] as const);
+    this.#texts = new Map([...ours, ...Object.entries(overrides)]);
+  }
+
+  /** Our own words, for this kind of program. */
+  worded(text: string): string {
+    return this.isText ? inWordsForText(text) : text;
   }
 
   render(name: string, view: View): string {

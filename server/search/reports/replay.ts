@@ -24,7 +24,7 @@ async function rebuild(
 ): Promise<string[]> {
   const stored = await store.history.call(search, call ?? -1);
   if (!stored || stored.reply === null || !base) return ['Its reply is missing.'];
-  const options = { ...replyScope(problem.manifest), block: block ?? undefined };
+  const options = { ...replyScope(problem), block: block ?? undefined };
   const reading = stored.error ? undefined : readReply(stored.reply, await store.history.program(base), options);
   const rebuilt = reading && 'program' in reading ? programHash(reading.program) : null;
   if (rebuilt === program) return [];

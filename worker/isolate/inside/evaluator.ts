@@ -10,23 +10,29 @@ import {
   type EvaluatorHost,
   type EvaluatorSetup,
   type Module,
+  type Modules,
+  NEVER_SETTLES,
   type Outcome,
   type Reply,
   type Role,
   Turn,
 } from './protocol.ts';
 import { runRace } from './race.ts';
-import { copyFor, replyOf, textOf, thrownOf } from './values.ts';
+import { copyFor, misuse, replyOf, textOf, thrownOf } from './values.ts';
 
 const TRACE_LIMITS = { values: 100, label: 100, value: 500 };
 
-/** The host's one way in. Without arguments it evaluates; with them it answers a program's query of a callback. */
+/**
+ * The host's one way in. With arguments it answers a program's query of a callback. Without them it evaluates, and if
+ * that takes microtasks, it has the outcome only when it is entered again.
+ */
 export type Entry = (...query: [] | [callback: number, args: unknown[]]) => Outcome | Reply;
 
 /** The evaluator's side of an evaluation. `ask` reaches the methods of `EvaluatorHost`, and `open` starts an instance. */
 export function startEvaluator(
   module: Module,
-  { keys, deadline, turn, ...job }: EvaluatorSetup,
+  packages: Modules | undefined,
+  { keys, extras, answers, deadline, turn, ...job }: EvaluatorSetup,
   ask: (method: string | symbol, args: unknown[]) => unknown,
   open: Reference<(role: Role) => Reference<Serve>>,
 ): Entry {
@@ -36,12 +42,15 @@ export function startEvaluator(
       (...args: unknown[]) =>
         ask(method, args),
   });
-  prepareGlobals(keys.math, host.log);
+  prepareGlobals(keys.math, extras, host.log);
 
   const callbacks: ((args: unknown[]) => unknown)[] = [];
   const markers = new Map<object, object>();
   const blame = new Blame();
-  const boundary: Boundary = { host, blame, calls: 0, deadline, turn, markerOf: (value) => markers.get(value) };
+  const questions = new Set<string>();
+  let evaluating: Promise<void> | undefined;
+  let outcome: Outcome | undefined;
+  const boundary: Boundary = { host, blame, calls: 0, isAsync: false, deadline, turn, markerOf: (value) => markers.get(value) };
 
   // Handles are kept in closures: code that has replaced a built-in could take them out of a collection.
   let releaseAll = (): void => open.release();
@@ -86,6 +95,7 @@ export function startEvaluator(
       ...job,
       random: generator(keys.context),
       data: dataOf(host),
+      ask: askModel,
       fresh: () => start('program').facade,
       reference: () => start('reference').facade,
       batch: <Value>(call: string, lists: unknown[][]) => program.batch(call, lists) as Value[],
@@ -99,27 +109,48 @@ export function startEvaluator(
     };
   }
 
-  function evaluate(): Outcome {
+  /** Never settles without an answer. The evaluation then comes to a stop, and is run again once there is one. */
+  function askModel(prompt: unknown): Promise<string> {
+    if (!answers) throw new Error('context.ask() needs a limit in problem.yaml, such as "ask: { calls: 50 }".');
+    const question = JSON.stringify(prompt ?? null);
+    if (Object.hasOwn(answers, question)) return Promise.resolve(answers[question] as string);
+    questions.add(question);
+    return new Promise(() => {});
+  }
+
+  /** Awaits only what is a promise, so that synchronous code ends within the first crossing. */
+  async function evaluate(): Promise<void> {
     try {
-      const exports = runModule(module);
+      const loading = runModule(module, packages);
+      const exports = loading instanceof Promise ? await loading : loading;
       const judge = exports.get('evaluate') ?? exports.get('default');
       if (typeof judge !== 'function') {
         const names = [...exports.keys()].join(', ') || 'nothing';
         throw new Error(`It must export a function named "evaluate". It exports: ${names}.`);
       }
+      boundary.isAsync = Reflect.get(judge, Symbol.toStringTag) === 'AsyncFunction';
       const program = start('program');
       const verdict: unknown = judge(program.facade, contextFor(program));
-      if (verdict instanceof Promise) verdict.catch(() => {});
-      return { returned: copyFor('evaluate() returned', verdict) };
+      const returned = copyFor('evaluate() returned', verdict instanceof Promise ? await verdict : verdict);
+      if (questions.size > 0) throw misuse('It ended without an answer that it asked for. Await each context.ask().');
+      outcome = { returned };
     } catch (error) {
       const fault = blame.faultBehind(error);
-      return fault ? { role: fault.role, message: fault.message } : { thrown: thrownOf(error) };
-    } finally {
-      releaseAll();
+      outcome = fault ? { role: fault.role, message: fault.message } : { thrown: thrownOf(error) };
     }
   }
 
-  return (...query) => (query.length === 0 ? evaluate() : answer(query[0], query[1]));
+  function advance(): Outcome | undefined {
+    if (!evaluating) {
+      evaluating = evaluate();
+      if (!outcome) return undefined;
+    }
+    releaseAll();
+    if (outcome) return outcome;
+    return questions.size > 0 ? { questions: [...questions] } : { thrown: { message: NEVER_SETTLES, stack: '' } };
+  }
+
+  return (...query) => (query.length === 0 ? advance() : answer(query[0], query[1]));
 }
 
 function dataOf(host: EvaluatorHost): Data {

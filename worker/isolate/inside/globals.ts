@@ -1,5 +1,6 @@
-import { type Key, LOG_LIMIT } from './protocol.ts';
+import { type Extras, type Key, LOG_LIMIT } from './protocol.ts';
 import { copyFor, textOf } from './values.ts';
+import { addWebGlobals } from './web.ts';
 
 /** The first three escape the memory or time limit; the last two would let code act after its evaluation. */
 const WITHHELD = ['WebAssembly', 'SharedArrayBuffer', 'Atomics', 'FinalizationRegistry', 'WeakRef'];
@@ -18,12 +19,13 @@ export function generator(key: Key): () => number {
 }
 
 /** Gives a new context the globals that user code may rely on, and takes away those it may not have. */
-export function prepareGlobals(key: Key, log: (text: string) => void): void {
-  for (const name of WITHHELD) Reflect.deleteProperty(globalThis, name);
+export function prepareGlobals(key: Key, { web, wasm }: Extras, log: (text: string) => void): void {
+  for (const name of WITHHELD) if (!wasm || name !== 'WebAssembly') Reflect.deleteProperty(globalThis, name);
   Reflect.deleteProperty(ArrayBuffer.prototype, 'resize');
   // The hook would be shown the objects on the stack, ours among them.
   Object.defineProperty(Error, 'prepareStackTrace', { get: () => undefined, set: () => {}, configurable: false });
   Math.random = generator(key);
+  if (web) addWebGlobals();
 
   let logged = 0;
   const write = (...values: unknown[]): void => {

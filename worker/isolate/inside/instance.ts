@@ -6,6 +6,7 @@ import {
   type EvaluatorHost,
   type EvaluatorSetup,
   type Export,
+  NEVER_SETTLES,
   NO_MEMORY,
   type Reply,
   Request,
@@ -23,6 +24,8 @@ export interface Boundary extends Pick<EvaluatorSetup, 'deadline' | 'turn'> {
   host: EvaluatorHost;
   blame: Blame;
   calls: number;
+  /** An `async` evaluator gets a promise from an `async` export. Any other gets the value, as it could not wait. */
+  isAsync: boolean;
   /** The stand-in that crosses in place of a callback, if the value is one. */
   markerOf(value: object): object | undefined;
 }
@@ -66,7 +69,7 @@ export class Instance {
     const started = host.now();
     this.#cross([Request.run, index]);
     const milliseconds = host.now() - started;
-    return { answer: this.#cross([Request.collect, index]), milliseconds };
+    return { answer: this.#collect(), milliseconds };
   }
 
   #makeFacade(): object {
@@ -95,9 +98,18 @@ export class Instance {
   }
 
   #call(name: string, index: number, args: unknown[]): unknown {
-    if (args.every(isPrimitive)) return this.#cross([Request.call, index, ...args]);
+    if (args.every(isPrimitive)) return this.#returned(this.#send([Request.call, index, ...args]));
     const [hasCallbacks, copies] = this.#pack(name, args);
-    return this.#cross([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY);
+    return this.#returned(this.#send([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY));
+  }
+
+  #returned(reply: Reply): unknown {
+    if (isPrimitive(reply)) return reply;
+    if (!this.#boundary.isAsync || !('promised' in reply)) return this.#valueOf(reply);
+    const promise = new Promise((resolve) => resolve(this.#valueOf(reply)));
+    // A rejection that nothing handles would be put down to the evaluator.
+    promise.catch(() => {});
+    return promise;
   }
 
   #pack(name: string, args: unknown[]): [hasCallbacks: boolean, copies: unknown[]] {
@@ -123,6 +135,10 @@ export class Instance {
   }
 
   #cross(request: Parameters<Serve>, copyArguments?: typeof COPY): unknown {
+    return this.#valueOf(this.#send(request, copyArguments));
+  }
+
+  #send(request: Parameters<Serve>, copyArguments?: typeof COPY): Reply {
     const { turn, blame } = this.#boundary;
     blame.noteProgress();
     this.#options.timeout = this.#timeout();
@@ -136,7 +152,18 @@ export class Instance {
       this.#fail(thrownOf(error), true);
     }
     turn[0] = Turn.evaluator;
+    return reply;
+  }
+
+  #collect(): unknown {
+    const reply = this.#send([Request.collect, 0]);
+    if (!isPrimitive(reply) && 'promised' in reply) this.#fail({ message: NEVER_SETTLES, stack: '' }, true);
+    return this.#valueOf(reply);
+  }
+
+  #valueOf(reply: Reply): unknown {
     if (typeof reply !== 'object' || reply === null) return reply;
+    if ('promised' in reply) return this.#collect();
     if (!('thrown' in reply)) return reply.value;
     const [message = '', stack = ''] = [reply.thrown.message, reply.thrown.stack].filter(
       (part) => typeof part === 'string',

@@ -1,22 +1,33 @@
-import type { Module } from './protocol.ts';
+import type { Module, Modules } from './protocol.ts';
 
 type Exports = Record<string, unknown>;
 
-export function importRefusal(specifier: string): string {
-  const reason = specifier.startsWith('.')
-    ? 'there is no such file.'
-    : 'the sandbox has no packages. Import only your own files, by ./path.';
+export function importRefusal(specifier: string, packages: Iterable<string>): string {
+  const known = [...packages].join(', ');
+  const offer = known ? `the only packages are ${known}` : 'the sandbox has no packages';
+  const reason = specifier.startsWith('.') ? 'there is no such file.' : `${offer}. Import your own files by ./path.`;
   return `Cannot import "${specifier}": ${reason}`;
 }
 
 /** Runs a bundle. Gives its exports by name, with the members of a default export among them. */
-export function runModule(body: Module): Map<string, unknown> {
-  const module: { exports: unknown } = { exports: {} };
-  // Whatever could be imported is in the bundle already.
-  body(module, module.exports, (specifier) => {
-    throw new Error(importRefusal(String(specifier)));
-  });
-  const exports = module.exports as Exports | undefined;
+export function runModule(body: Module, packages: Modules = {}): Map<string, unknown> | Promise<Map<string, unknown>> {
+  const loaded = new Map<string, unknown>();
+  // The code's own files are in the bundle already.
+  function require(specifier: string): unknown {
+    if (!Object.hasOwn(packages, specifier)) throw new Error(importRefusal(String(specifier), Object.keys(packages)));
+    if (!loaded.has(specifier)) {
+      const module = { exports: {} };
+      void packages[specifier]?.(module, module.exports);
+      loaded.set(specifier, module.exports);
+    }
+    return loaded.get(specifier);
+  }
+  const module: { exports: Exports | undefined } = { exports: {} };
+  const running = body(module, module.exports, require);
+  return running ? running.then(() => offeredBy(module.exports)) : offeredBy(module.exports);
+}
+
+function offeredBy(exports: Exports | undefined): Map<string, unknown> {
   const fallback = exports?.__esModule ? exports.default : exports;
   const offered = new Map([...membersOf(fallback), ...membersOf(exports)]);
   if (typeof fallback !== 'function') return offered;

@@ -1,6 +1,6 @@
 import { prepareGlobals } from './globals.ts';
 import { runModule } from './module.ts';
-import { CALLBACK_KEY, type Module, type ProgramHost, type ProgramSetup, type Reply, Request } from './protocol.ts';
+import { CALLBACK_KEY, type Module, type Modules, type ProgramHost, type ProgramSetup, type Reply, Request } from './protocol.ts';
 import { copyFor, copyOf, isPrimitive, replyOf, thrownOf } from './values.ts';
 
 /** Answers one `Request` about the export with that index. */
@@ -14,19 +14,32 @@ const { apply } = Reflect;
  */
 export function startProgram(
   module: Module,
-  { key, warmStart }: ProgramSetup,
+  packages: Modules | undefined,
+  { key, extras, warmStart }: ProgramSetup,
   log: ProgramHost['log'],
   query: ProgramHost['query'],
 ): Serve {
-  prepareGlobals(key, log);
+  prepareGlobals(key, extras, log);
   let names: string[] = [];
   let values: unknown[] = [];
   let staged: unknown[] = [];
   let answer: Reply;
 
+  function settled<Value>(value: Value | Promise<Value>, replyTo: (value: Value) => Reply): Reply {
+    if (!(value instanceof Promise)) return replyTo(value);
+    value.then(replyTo).then(
+      (reply) => (answer = reply),
+      (error: unknown) => (answer = { thrown: thrownOf(error) }),
+    );
+    return (answer = { promised: true });
+  }
+
   function load(): Reply {
     Object.assign(globalThis, { warmStart: warmStart === undefined ? undefined : JSON.parse(warmStart) });
-    const exports = runModule(module);
+    return settled(runModule(module, packages), list);
+  }
+
+  function list(exports: Map<string, unknown>): Reply {
     names = [...exports.keys()];
     values = [...exports.values()];
     return { value: names.map((name, index) => ({ name, callable: typeof values[index] === 'function' })) };
@@ -44,15 +57,19 @@ export function startProgram(
     apply(values[index] as () => unknown, undefined, args as []);
   const revived = (args: unknown): unknown => copyOf(args, callbackFor);
   const returned = (index: number, value: unknown): Reply =>
-    isPrimitive(value) ? value : replyOf(`${names[index]}() returned`, value);
+    isPrimitive(value) ? value : settled(value, (result) => replyOf(`${names[index]}() returned`, result));
 
   function batch(index: number, lists: unknown[]): Reply {
     // Each answer is copied at once, since a program may fill the same array every time.
-    const answers = lists.map((args) => {
-      const value = invoke(index, args);
-      return isPrimitive(value) ? value : structuredClone((returned(index, value) as { value: unknown }).value);
-    });
-    return { value: answers };
+    let isAsync = false;
+    const kept = (value: unknown): unknown => {
+      if (isPrimitive(value)) return value;
+      if (!(value instanceof Promise)) return structuredClone(copyFor(`${names[index]}() returned`, value));
+      isAsync = true;
+      return value.then(kept);
+    };
+    const answers = lists.map((args) => kept(invoke(index, args)));
+    return settled(isAsync ? Promise.all(answers) : answers, (value) => ({ value }));
   }
 
   return (request, index, ...args) => {

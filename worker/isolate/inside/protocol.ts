@@ -13,8 +13,13 @@ export interface Thrown {
   stack: string;
 }
 
-/** A primitive crosses bare, which is the fastest way; anything else is wrapped. */
-export type Reply = string | number | bigint | boolean | null | undefined | { value: unknown } | { thrown: Thrown };
+export type Primitive = string | number | bigint | boolean | null | undefined;
+
+/**
+ * A primitive crosses bare, which is the fastest way; anything else is wrapped. A promise settles only as the crossing
+ * ends, when V8 runs the microtasks, so its reply has to be collected.
+ */
+export type Reply = Primitive | { value: unknown } | { thrown: Thrown } | { promised: true };
 
 /** What the evaluator can ask of an instance. */
 export const Request = {
@@ -51,7 +56,20 @@ export const LOG_LIMIT = 7_500;
 export const CALLS_WITH_TIMER = 16;
 
 /** What a bundle's script evaluates to. */
-export type Module = (module: { exports: unknown }, exports: unknown, require: (specifier: unknown) => never) => void;
+export type Module = (
+  module: { exports: unknown },
+  exports: unknown,
+  require?: (specifier: string) => unknown,
+) => Promise<void> | void;
+
+/** Packages, by the specifier that imports each. */
+export type Modules = Record<string, Module>;
+
+/** The globals that only some problems have. */
+export interface Extras {
+  web: boolean;
+  wasm: boolean;
+}
 
 /** The state of a random generator: four 32-bit words. */
 export type Key = number[];
@@ -64,10 +82,12 @@ export interface ProgramHost {
 
 export interface ProgramSetup {
   key: Key;
+  extras: Extras;
   warmStart: string | undefined;
 }
 
-export interface EvaluatorSetup extends Pick<Job, 'split' | 'stage' | 'seed' | 'params'> {
+export interface EvaluatorSetup extends Pick<Job, 'split' | 'stage' | 'seed' | 'params' | 'cases' | 'answers'> {
+  extras: Extras;
   keys: { math: Key; context: Key };
   /** By `Date.now()`. */
   deadline: number;
@@ -92,8 +112,11 @@ export interface EvaluatorHost {
 }
 
 /** How an evaluation ended, unless it was aborted. */
-export type Outcome = { returned: unknown } | { thrown: Thrown } | { role: Role; message: string };
+export type Outcome = { returned: unknown } | { questions: string[] } | { thrown: Thrown } | { role: Role; message: string };
 
 /** The messages by which isolated-vm reports these faults. Our own checks use the same words. */
 export const TIMED_OUT = 'Script execution timed out.';
 export const NO_MEMORY = 'Array buffer allocation failed';
+
+/** An isolate has no timers and no I/O, so a promise that outlasts the microtasks would wait past any limit. */
+export const NEVER_SETTLES = 'A promise was awaited that never settles.';

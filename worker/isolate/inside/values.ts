@@ -1,6 +1,6 @@
-import type { Reply, Thrown } from './protocol.ts';
+import type { Primitive, Reply, Thrown } from './protocol.ts';
 
-export function isPrimitive(value: unknown): value is Exclude<Reply, object> {
+export function isPrimitive(value: unknown): value is Primitive {
   return value === null || (typeof value !== 'object' && typeof value !== 'function' && typeof value !== 'symbol');
 }
 
@@ -28,7 +28,7 @@ export function copyOf(root: unknown, replace?: (value: object) => unknown): unk
       return copy;
     }
     if (typeof value !== 'object') throw misuse(`a ${typeof value}, which cannot be copied; only plain data crosses`);
-    if (value instanceof Promise) throw misuse('a promise, but calls are synchronous; remove async and await');
+    if (value instanceof Promise) throw misuse('a promise, which cannot be copied; await it first');
     if (ArrayBuffer.isView(value)) return keep(value, shownBytes(value));
     if (value instanceof ArrayBuffer || value instanceof Date || value instanceof RegExp) return value;
     if (value instanceof Error) return keep(value, misuse(value.message));

@@ -49,7 +49,7 @@ export async function executeShinka(launcher: Launcher, job: Job, problem: strin
   const { data: settings, error } = Settings.safeParse(job.params);
   if (!settings) return { ...misreported(`its params are wrong. ${z.prettifyError(error)}`), logs: '', trace: [] };
   const execution = await runPeer(launcher, job, problem, { setup: { arguments: settings.arguments } });
-  if ('failure' in execution) return execution;
+  if (!('returned' in execution)) return execution;
   const { logs, returned } = execution;
   const { data: files } = Files.safeParse(returned);
   if (!files) return { ...misreported('metrics.json and correct.json must each hold an object.'), logs, trace: [] };

@@ -68,6 +68,7 @@ class Context:
         setup = evaluation.host.setup
         self.split: str = setup["split"]
         self.stage: str = setup["stage"]
+        self.cases: list[str] | None = setup.get("cases")
         self.seed: int = setup["seed"]
         self.params: dict[str, Any] = setup["params"]
         self.data = Data(evaluation.host)
@@ -75,6 +76,12 @@ class Context:
         self._evaluation = evaluation
         self._program = program
         self._traced = 0
+
+    async def ask(self, prompt: str | list[dict[str, str]]) -> str:
+        """A model's answer. Questions that are awaited together, as by `asyncio.gather`, are sent side by side."""
+        from ramify.awaiting import answer
+
+        return await answer(self._evaluation.host, prompt)
 
     def fresh(self) -> Any:
         """A new instance of the program, with none of the state of the others."""

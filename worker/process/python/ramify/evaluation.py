@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from types import CoroutineType
 
 from ramify.context import Context, facade
 from ramify.host import Host
 from ramify.instance import Evaluation, ProgramError, PythonInstance
-from ramify.loading import describe, load, seed_everything, status_of
+from ramify.loading import awaited, describe, load, seed_everything, status_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ def main() -> None:
         evaluate = getattr(load(os.path.join(problem, evaluator)), "evaluate", None)
         if not callable(evaluate):
             host.fail("error", "evaluator", f"{evaluator} must define evaluate(program, context).")
-        host.finish(returned=evaluate(facade(instance), Context(evaluation, instance)))
+        verdict = evaluate(facade(instance), Context(evaluation, instance))
+        evaluation.is_async = isinstance(verdict, CoroutineType)
+        host.finish(returned=awaited(verdict))
     except BaseException as error:
         for fault in (error, error.__cause__):
             if isinstance(fault, ProgramError):

@@ -46,6 +46,8 @@ class Evaluation:
         self.host = host
         self.callbacks: list[Callback] = []
         self.answer_limit: int = host.setup["memoryMb"] * MEGABYTE
+        # An `async` evaluator awaits an `async` function of the program. Any other gets its value.
+        self.is_async = False
         self.program_seconds = 0.0
         self.awaited: Instance | None = None
         # Instances that the evaluator has let go of. They are stopped before the next one starts.
@@ -112,7 +114,7 @@ class PythonInstance(Instance):
         super().__init__(evaluation, reference)
         self._number, descriptor = started or evaluation.connect(reference)
         self._channel = Channel(descriptor, evaluation.answer_limit)
-        self._exports: dict[str, bool] | None = None
+        self._exports: dict[str, bool | str] | None = None
         # An evaluator's threads take turns, or they would get each other's answers.
         self._turn = RLock()
 
@@ -121,7 +123,7 @@ class PythonInstance(Instance):
             self._channel.close()
             self.evaluation.dropped.append(self._number)
 
-    def load(self) -> dict[str, bool]:
+    def load(self) -> dict[str, bool | str]:
         """Waits for the program's module to run. Returns its names, and whether each can be called."""
         if self._exports is None:
             kind, content = self._exchange(b"")
@@ -133,7 +135,7 @@ class PythonInstance(Instance):
     def is_callable(self, name: str) -> bool:
         if name not in self.load():
             raise self.error(f"The program does not define {name}, which the evaluator needs.", MissingExportError)
-        return self.load()[name]
+        return bool(self.load()[name])
 
     def call(self, name: str, *args: object) -> Any:
         return self.request("call", name, [args, {}])
@@ -200,7 +202,14 @@ class Program:
         if name.startswith("__"):
             raise AttributeError(name)
         instance = self.__instance
+
+        def call(*args: object, **kwargs: object) -> Any:
+            return instance.request("call", name, [args, kwargs])
+
+        async def call_async(*args: object, **kwargs: object) -> Any:
+            return call(*args, **kwargs)
+
         if instance.is_callable(name):
-            return lambda *args, **kwargs: instance.request("call", name, [args, kwargs])
+            return call_async if instance.evaluation.is_async and instance.load()[name] == "async" else call
         # Read once, so that the value which the evaluator checks is the value which it scores.
         return vars(self).setdefault(name, instance.request("get", name, None))

@@ -8,7 +8,7 @@ import os
 import random
 import sys
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType
+from types import CoroutineType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +65,15 @@ def load(path: str) -> ModuleType:
     sys.modules.setdefault(name, module)
     SourceFileLoader(name, path).exec_module(module)
     return module
+
+
+def awaited(value: object) -> object:
+    """The result of a function that may be `async`. Only then is asyncio loaded, which is slow."""
+    if not isinstance(value, CoroutineType):
+        return value
+    import asyncio
+
+    return asyncio.run(value)
 
 
 def places(error: BaseException, folder: str) -> list[str]:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import os
 import sys
+from types import FunctionType
 
-from ramify.loading import describe, load, offer_warm_start, seed_everything, status_of
+from ramify.loading import awaited, describe, load, offer_warm_start, seed_everything, status_of
 from ramify.wire import Channel, UncopyableError, decode, encode
 
 TYPE_CHECKING = False
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 CHANNEL_FD = 3
+# As `inspect` has it, which is slow to import.
+CO_COROUTINE = 0x80
+
+
+def is_async(value: object) -> bool:
+    return isinstance(value, FunctionType) and bool(value.__code__.co_flags & CO_COROUTINE)
 
 
 class Server:
@@ -31,11 +38,11 @@ class Server:
         self._answer(self._entry, self._load)
         self._serve()
 
-    def _load(self) -> dict[str, bool]:
-        """Tells each name that the program defines, and whether it can be called."""
+    def _load(self) -> dict[str, bool | str]:
+        """Tells each name that the program defines, and whether it can be called, or is "async"."""
         offer_warm_start(self._folder)
         self._exports = vars(load(os.path.join(self._folder, self._entry)))
-        return {name: callable(value) for name, value in self._exports.items()}
+        return {name: "async" if is_async(value) else callable(value) for name, value in self._exports.items()}
 
     def _serve(self) -> object:
         """Answers requests until the value of a callback comes."""
@@ -54,9 +61,9 @@ class Server:
         if kind == "get":
             return export
         if kind == "batch":
-            return [export(*args) for args in content]
+            return [awaited(export(*args)) for args in content]
         args, kwargs = content
-        return export(*args, **kwargs)
+        return awaited(export(*args, **kwargs))
 
     def _callback(self, number: int) -> Callable[..., object]:
         def call(*args: object, **kwargs: object) -> object:
