@@ -72,15 +72,19 @@ export async function startService(environment: Environment, log: Logger, patien
       queue ? keep(new Fleet(machine, queue, log)) : machine,
     );
     const external: Services['external'] = { prompts: new LeaseQueue(), evaluations: new LeaseQueue() };
-    const problems = new ProblemRegistry(store, {
-      scorerFor: ({ harness, manifest }) =>
-        harness.runtime === 'external' ? externalScorer(external.evaluations, manifest.name) : scorer,
-      vet(problem) {
-        checkForSearch(problem);
-        const { runtime } = problem.harness;
-        if (runtime !== 'external' && !config.runtimes.includes(runtime)) throw runtimeOff(runtime);
+    const problems = new ProblemRegistry(
+      store,
+      {
+        scorerFor: ({ harness, manifest }) =>
+          harness.runtime === 'external' ? externalScorer(external.evaluations, manifest.name) : scorer,
+        vet(problem) {
+          checkForSearch(problem);
+          const { runtime } = problem.harness;
+          if (runtime !== 'external' && !config.runtimes.includes(runtime)) throw runtimeOff(runtime);
+        },
       },
-    });
+      catalog,
+    );
     const searches = new Searches(store, new SearchFactory(store, problems, catalog, external.prompts));
     const deposed = ownership?.lost ?? new AbortController().signal;
     // A server that has been deposed could not store what it waited for.

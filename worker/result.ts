@@ -4,7 +4,14 @@ import type { Execution, Failure, Json, Result } from './job.ts';
 import { clean, clip } from './text.ts';
 
 /** Sizes in characters, and counts. Text that is too long is cut; anything else too large is the evaluator's error. */
-export const RESULT_LIMITS = { text: 16_000, picture: 500_000, artifact: 8_000_000, metrics: 200, cases: 10_000, caseFeedback: 2_000_000 };
+export const RESULT_LIMITS = {
+  text: 16_000,
+  picture: 500_000,
+  artifact: 8_000_000,
+  metrics: 200,
+  cases: 10_000,
+  caseFeedback: 2_000_000,
+};
 
 const text = z.string().transform((value) => clean(clip(value, RESULT_LIMITS.text)));
 

@@ -7,6 +7,7 @@ import type { Budget, ModelSummary, Page, ProblemDetail, ProblemSummary } from '
 import { Refusal } from '../errors.ts';
 import { ARCHIVE_NAME, zip } from '../problems/archive.ts';
 import { readFolder } from '../problems/folder.ts';
+import type { Manifest } from '../problems/manifest.ts';
 import { wrapperOf } from '../problems/paths.ts';
 import type { Problem } from '../problems/problem.ts';
 import { readProblem } from '../problems/read.ts';
@@ -26,6 +27,12 @@ function problemIn(files: Files, name: string): Problem | undefined {
     if (error instanceof Refusal) return undefined;
     throw error;
   }
+}
+
+export function sayWhatCheckingAsks({ ask, stages, heldOut }: Manifest): void {
+  if (!ask) return;
+  const most = ask.calls * (1 + stages.length + Number(heldOut));
+  say(`Scoring the seed asks a model up to ${most} questions. Answers are stored, and paid for only once.`);
 }
 
 async function withPackages(folder: string, files: Files, problem: Problem): Promise<Files> {
@@ -51,6 +58,7 @@ export async function packed(argument: string): Promise<{ archive: Uint8Array; n
   if (existsSync(argument)) {
     const [files, name] = [await readFolder(argument), basename(resolve(argument)).replace(ARCHIVE_NAME, '')];
     const problem = problemIn(files, name);
+    if (problem) sayWhatCheckingAsks(problem.manifest);
     const mayImport = problem?.harness.runtime === 'isolate' && statSync(argument).isDirectory();
     return { archive: zip(mayImport ? await withPackages(argument, files, problem) : files), name };
   }

@@ -16,8 +16,10 @@ function shareDone({ status, budget, usage }: Search): number {
 }
 
 export function usageText({ usage, models }: Search): string {
-  const paid = models.length > 0 ? `, ${usage.calls} calls, ${usage.tokens} tokens, ${dollars(usage.usd)}` : '';
-  return `${usage.candidates} candidates${paid}`;
+  const paid =
+    models.length > 0 || usage.ask ? `, ${usage.calls} calls, ${usage.tokens} tokens, ${dollars(usage.usd)}` : '';
+  const asked = usage.ask ? ` (the evaluator: ${usage.ask.calls} calls, ${dollars(usage.ask.usd)})` : '';
+  return `${usage.candidates} candidates${paid}${asked}`;
 }
 
 export function searchProgress(search: SearchDetail): Progress {

@@ -44,6 +44,8 @@ export const modelEntry = strict({
   name: text.max(200).optional(),
   ...location,
   api: z.enum(['chat', 'responses']).default('chat'),
+  /** Whether it writes candidates, answers evaluators, or both. */
+  use: z.enum(['search', 'ask', 'both']).default('both'),
   weight: z.number().positive().default(1),
   prices: strict({
     input: dollars,

@@ -11,7 +11,7 @@ import { allAlike, type Measurements, millisecondsOf, type Scored, scoresOf } fr
 import { canDistort, type Distortion, DISTORTIONS, probeOf } from './probes/programs.ts';
 import type { Problem } from './problem.ts';
 import { isText } from './program.ts';
-import type { CheckReport, Finding } from './report.ts';
+import { CheckReport, type Finding } from './report.ts';
 
 /** After this long, only what the verdict needs is still started. */
 const BUDGET_SECONDS = 20;
@@ -62,6 +62,21 @@ function plannedProbes({ seed, manifest }: Problem): readonly Distortion[] {
   return canDistort(seed) && !manifest.build ? DISTORTIONS : [];
 }
 
+/** Where each evaluation is paid for, only those that a search would need too. It will find their answers stored. */
+async function measureOnce(problem: Problem, scorer: Scorer): Promise<Measurements> {
+  const seed = await scoreSeed(problem, scorer, '');
+  const [stages, heldOut] = await scoreElsewhere(problem, scorer);
+  return { seed, stages, heldOut, repeats: [], fresh: [], probes: new Map() };
+}
+
+function scoreElsewhere(problem: Problem, scorer: Scorer): Promise<[stages: Scored[], heldOut: Scored | undefined]> {
+  const { stages, heldOut } = problem.manifest;
+  return Promise.all([
+    Promise.all(stages.map(({ name }) => scoreSeed(problem, scorer, ` on the stage "${name}"`, { stage: name }))),
+    heldOut ? scoreSeed(problem, scorer, ' on the test split', { split: 'test' }) : undefined,
+  ]);
+}
+
 async function measure(problem: Problem, scorer: Scorer, budgetSeconds: number): Promise<Measurements> {
   const started = performance.now();
   const seed = await scoreSeed(problem, scorer, '');
@@ -85,10 +100,8 @@ async function measure(problem: Problem, scorer: Scorer, budgetSeconds: number):
 
   // The scorer takes a lane's jobs in order, so the most telling come first.
   try {
-    const { stages, heldOut } = problem.manifest;
-    const [screened, tested, repeat, fresh, probes, moreFresh, moreRepeats] = await Promise.all([
-      Promise.all(stages.map(({ name }) => scoreSeed(problem, scorer, ` on the stage "${name}"`, { stage: name }))),
-      heldOut ? scoreSeed(problem, scorer, ' on the test split', { split: 'test' }) : undefined,
+    const [[screened, tested], repeat, fresh, probes, moreFresh, moreRepeats] = await Promise.all([
+      scoreElsewhere(problem, scorer),
       surely(again()),
       surely(afresh(0)),
       Promise.all(plannedProbes(problem).map(probe)),
@@ -115,6 +128,14 @@ function* caveats(problem: Problem, measured: Measurements, budgetSeconds: numbe
   const planned = plannedProbes(problem);
   const lack = missingPackage(seed);
   if (lack) yield warning(`The seed scores, but an import failed on the way. ${lack}`);
+  if (seed.asked) {
+    const { calls, model, tokens, usd } = seed.asked;
+    const price = usd === null ? '' : ` and $${Number(usd.toPrecision(2))}`;
+    return yield note(
+      `One evaluation asks "${model}" ${calls} questions, for ${tokens} tokens${price}. To spend little, the check ` +
+        'tried no other seed values and no degenerate programs. Set "noisy: true" if the score depends on the seed value.',
+    );
+  }
   if (heldOut && allAlike([seed, heldOut, ...fresh]))
     yield note(
       'The seed scores the same on the test split, so a held-out score may prove nothing. ' +
@@ -142,7 +163,7 @@ export async function checkProblem(
   scorer: Scorer,
   { budgetSeconds = BUDGET_SECONDS }: { budgetSeconds?: number } = {},
 ): Promise<{ report: CheckReport; seed: Result }> {
-  const measured = await measure(problem, scorer, budgetSeconds);
+  const measured = await (problem.manifest.ask ? measureOnce : measure)(problem, scorer, budgetSeconds);
   const { seed, repeats, fresh, probes } = measured;
   const { noisy, timed, format } = problem.manifest;
   const scores = scoresOf([seed, ...fresh]);
@@ -153,6 +174,7 @@ export async function checkProblem(
     repeatable: allAlike([seed, ...repeats]),
     noisy: noisy ?? (timed || !allAlike([seed, ...repeats, ...fresh])),
     spread: scores.length > 1 && !allAlike([seed, ...fresh]) ? deviation(scores) : 0,
+    ...(seed.asked && { asked: CheckReport.shape.asked.parse(seed.asked) }),
     tamperProof: format === 'ramify',
     probes: [...probes]
       .filter(([name]) => name !== 'unchanged')

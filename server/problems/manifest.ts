@@ -30,6 +30,13 @@ const PublishedFigure = strict({
   on: z.string().optional().describe('The data set, where it is not the one that this problem scores on'),
 });
 
+const Ask = strict({
+  calls: z.int().min(1).max(10_000).describe('The most questions of one evaluation'),
+  model: z.string().optional().describe('The model that answers; by default, the first that the operator allows'),
+  maxTokens: z.int().min(1).default(2048).describe('The longest answer, reasoning included'),
+});
+export type Ask = z.infer<typeof Ask>;
+
 /** A problem's name, from that of its folder. */
 export function nameFor(folder: string): string {
   const name = folder.replace(/[^\w.-]+/g, '-').replace(/^[_.-]+/, '');
@@ -51,6 +58,7 @@ export const Manifest = strict({
   heldOut: z.boolean().default(true).describe('Score each champion on the test split too'),
   noisy: z.boolean().optional().describe('Measure would-be champions again. Detected when left out'),
   timed: z.boolean().default(false).describe('Speed is part of the score, so each evaluation runs alone'),
+  ask: Ask.optional().describe('Lets the evaluator call a model, with context.ask'),
   stages: z.array(Stage).max(8).default([]).describe('Cheap stages that screen programs before the full one'),
   objectives: z.record(z.string(), Direction).default({}).describe('Metrics that span the Pareto front with the score'),
   features: z.record(z.string(), Feature).default({}).describe('Metrics that span the MAP-Elites grid'),

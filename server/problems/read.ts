@@ -153,6 +153,8 @@ function checkPackages(files: Files): void {
 function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Program): Harness {
   const { format, limits, timed, build } = manifest;
   const evaluator = manifest.evaluator === 'external' || manifest.repository ? '' : evaluatorOf(folder, manifest);
+  if (manifest.ask && (format !== 'ramify' || !evaluator))
+    throw new Refusal('"ask" in problem.yaml needs an evaluate(program, context) of its own. Write one, or remove it.');
   const referencePath = format === 'ramify' ? findProgram(folder, 'reference') : undefined;
   const reference = referencePath ? programAt(folder, referencePath, { checkMarkers: false }) : seed;
   for (const program of evaluator ? [seed, reference] : []) checkLanguages(program, evaluator, manifest);

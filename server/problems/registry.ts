@@ -3,10 +3,13 @@ import { LRUCache } from 'lru-cache';
 import { FULL_STAGE, type Files, type Program, type Result, type Scorer } from '../../worker/job.ts';
 import { Slots } from '../../worker/slots.ts';
 import { Refusal } from '../errors.ts';
+import type { Catalog } from '../models/catalog.ts';
 import { programHash } from '../programs/program.ts';
 import type { ProblemRow } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
 import { suggest } from '../validate.ts';
+import { Asking } from './ask/asking.ts';
+import { type Payer, sendDirectly } from './ask/direct.ts';
 import { builtinFiles, builtinNames } from './builtin.ts';
 import { checkProblem } from './check.ts';
 import { jobFor, type JobOverrides } from './job.ts';
@@ -36,6 +39,7 @@ export class ProblemRegistry {
   constructor(
     private readonly store: Store,
     readonly scoring: Scoring,
+    private readonly catalog: Pick<Catalog, 'entries'>,
   ) {
     this.#loaded = new LRUCache({
       max: 32,
@@ -57,7 +61,7 @@ export class ProblemRegistry {
   /** Scores the seeds that have no score yet, one at a time, so that each problem has a figure and a picture to show. */
   async scoreSeeds(signal: AbortSignal): Promise<void> {
     const rows = (await this.store.problems.list()).filter(
-      (row) => row.seedScore === null && row.runtime === 'isolate',
+      (row) => row.seedScore === null && row.runtime === 'isolate' && !row.manifest.ask,
     );
     for (const row of rows) {
       if (signal.aborted) return;
@@ -82,19 +86,29 @@ export class ProblemRegistry {
     return this.#loaded.forceFetch(row.hash, { context: row });
   }
 
-  /** Reads and checks a folder, and stores nothing. */
-  async try(files: Files, name?: string): Promise<Findings & { name: string; notes: string[] }> {
+  /** Undefined unless its evaluator asks a model. */
+  askingFor(problem: Problem): Asking | undefined {
+    const { ask } = problem.manifest;
+    return ask && new Asking(problem, ask, this.scoring.scorerFor(problem), this.store, this.catalog);
+  }
+
+  /** Reads and checks a folder, and stores nothing but a model's answers. */
+  async try(files: Files, name?: string, payer?: Payer): Promise<Findings & { name: string; notes: string[] }> {
     const problem = readProblem(files, { name });
-    return { ...(await this.#check(problem)), name: problem.manifest.name, notes: problem.notes };
+    return { ...(await this.#check(problem, payer)), name: problem.manifest.name, notes: problem.notes };
   }
 
   /** Checks a folder and stores it as a new version, unless it is a known one. */
-  async submit(files: Files, name?: string): Promise<{ row: ProblemRow; isNew: boolean; notes: string[] }> {
+  async submit(
+    files: Files,
+    name?: string,
+    payer?: Payer,
+  ): Promise<{ row: ProblemRow; isNew: boolean; notes: string[] }> {
     const problem = readProblem(files, { name });
     const known = await this.store.problems.byHash(problem.hash);
     const { row, isNew } = known
-      ? { row: await this.checked(known), isNew: false }
-      : await this.#add(problem, await this.#check(problem), false);
+      ? { row: await this.checked(known, payer), isNew: false }
+      : await this.#add(problem, await this.#check(problem, payer), false);
     return { row, isNew, notes: [...problem.notes, ...(await this.#aboutVersion(row, isNew))] };
   }
 
@@ -110,10 +124,10 @@ export class ProblemRegistry {
   }
 
   /** The row with its check report, which built-in problems get only when it is first wanted. */
-  async checked(row: ProblemRow): Promise<ProblemRow> {
+  async checked(row: ProblemRow, payer?: Payer): Promise<ProblemRow> {
     // Release 0.1.0 measured a noisy seed only once.
     if (row.check && (!row.check.noisy || row.check.measurements)) return row;
-    const findings = await this.#check(await this.load(row));
+    const findings = await this.#check(await this.load(row), payer);
     if (!(await this.store.problems.update(row.hash, findings)))
       throw new Refusal(`The problem "${row.name}" has been deleted. Submit it again.`, 404);
     return { ...row, ...findings };
@@ -125,14 +139,15 @@ export class ProblemRegistry {
     program: Program,
     overrides: JobOverrides,
     signal: AbortSignal,
+    payer?: Payer,
   ): Promise<Result & { measurements: number }> {
     const problem = await this.load(row);
-    const result = await this.#evaluateOnce(problem, program, overrides, signal);
+    const result = await this.#evaluateOnce(problem, program, overrides, signal, payer);
     const { split = 'train', stage = FULL_STAGE, seed, params } = overrides;
     const isUsual =
       split === 'train' && stage === FULL_STAGE && seed === undefined && !params && row.runtime !== 'external';
     const isNoisy = row.manifest.noisy ?? row.check?.noisy ?? row.manifest.timed;
-    if (!isUsual || !isNoisy || result.score === null) return { ...result, measurements: 1 };
+    if (!isUsual || !isNoisy || row.manifest.ask || result.score === null) return { ...result, measurements: 1 };
     const repeats = await this.#repeat(problem, program, result, signal);
     const failure = repeats.find(({ score }) => score === null);
     return failure ? { ...failure, measurements: 1 } : { ...result, ...measurementOf(scoresOf(repeats)) };
@@ -154,13 +169,14 @@ export class ProblemRegistry {
     program: Program,
     overrides: JobOverrides,
     signal: AbortSignal,
+    payer: Payer | undefined,
   ): Promise<Result> {
     this.scoring.vet(problem);
     const job = jobFor(problem, program, overrides);
     const stages = [...problem.manifest.stages.map(({ name }) => name), FULL_STAGE];
     if (!stages.includes(job.stage))
       throw new Refusal(`stage: there is no stage "${job.stage}". ${suggest(job.stage, stages)}`);
-    const result = await this.scoring.scorerFor(problem).score(job, { signal });
+    const result = await this.#scorerFor(problem, payer, signal).score(job, { signal });
     const [hash, { split, stage, seed }, { journal }] = [programHash(program), job, this.store];
     // In turn with a deletion of the problem.
     await journal.inTurn(async () => {
@@ -183,11 +199,15 @@ export class ProblemRegistry {
     return result;
   }
 
-  async #check(problem: Problem): Promise<Findings> {
+  #scorerFor(problem: Problem, payer: Payer | undefined, signal?: AbortSignal): Scorer {
+    return this.askingFor(problem)?.paying(sendDirectly(payer, signal)) ?? this.scoring.scorerFor(problem);
+  }
+
+  async #check(problem: Problem, payer: Payer | undefined): Promise<Findings> {
     this.scoring.vet(problem);
     if (problem.harness.runtime === 'external') return UNCHECKED;
-    const { report, seed } = await checkProblem(problem, this.scoring.scorerFor(problem));
-    const scores = report.noisy ? scoresOf(await this.#repeat(problem, problem.seed, report)) : [];
+    const { report, seed } = await checkProblem(problem, this.#scorerFor(problem, payer));
+    const scores = report.noisy && !report.asked ? scoresOf(await this.#repeat(problem, problem.seed, report)) : [];
     const { score: seedScore, ...spread } = measurementOf(scores.length > 0 ? scores : [report.seedScore]);
     const packages = await packagesFor(problem, this.scoring.scorerFor(problem));
     return { seedScore, seedPicture: seed.picture, check: { ...report, seedScore, ...spread, packages } };

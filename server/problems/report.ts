@@ -10,7 +10,14 @@ export const CheckReport = z
     repeatable: z.boolean().describe('The same seed value gives the same score'),
     noisy: z.boolean().describe('Would-be champions are measured again'),
     spread: z.number().describe('Standard deviation of the seed score over fresh seed values'),
-    packages: z.array(z.string()).optional().describe('Packages that a program can import: the bundled ones, or well-known ones of Python'),
+    packages: z
+      .array(z.string())
+      .optional()
+      .describe('Packages that a program can import: the bundled ones, or well-known ones of Python'),
+    asked: z
+      .object({ model: z.string(), calls: z.int(), tokens: z.int(), usd: z.number().nullable() })
+      .optional()
+      .describe('What one evaluation of the seed asks of a model'),
     tamperProof: z.boolean().describe('The program runs apart from its evaluator'),
     probes: z
       .array(z.object({ name: z.string(), status: z.string(), score: z.number().nullable(), detail: z.string() }))

@@ -77,8 +77,8 @@ export function checkForSearch(problem: Problem): void {
 }
 
 /** Refuses a budget that could not be kept, or would never end the search. */
-export function checkBudget(budget: Budget, models: Model[]): void {
-  const withoutPrice = models.find((model) => model.price(1, 1) === null);
+export function checkBudget(budget: Budget, models: Model[], asked?: Model): void {
+  const withoutPrice = models.concat(asked ?? []).find((model) => model.price(1, 1) === null);
   if (budget.usd !== undefined && withoutPrice) throw new Refusal(`budget.usd: ${unpriced(withoutPrice)}`);
   if (models.length === 0 && (budget.candidates ?? budget.evaluations ?? budget.seconds) === undefined) {
     throw new Refusal(
@@ -132,7 +132,7 @@ export class SearchFactory {
   /** `origin` is the candidate that takes the place of the problem's seed, in a fork. */
   async create(request: SearchRequest, origin?: string): Promise<NewSearch> {
     const found = await this.problems.find(request.problem, request.version);
-    const configured = this.catalog.models.map(({ name }) => name);
+    const configured = this.catalog.entries.flatMap(({ settings: { name, use } }) => (use === 'ask' ? [] : name));
     const known = [...configured, EXTERNAL];
     const unknown = request.models?.find((name) => !known.includes(name));
     if (unknown !== undefined) throw new Refusal(`models: there is no model "${unknown}". ${suggest(unknown, known)}`);
@@ -140,9 +140,15 @@ export class SearchFactory {
     this.checkRunnable(problem);
     const offered = [...new Set(request.models ?? configured)].map((name) => this.#model(name, found.name));
     const row = newRow(request, problem, offered, this.problems.scoring.scorerFor(problem).capacity);
+    checkBudget(
+      row.budget,
+      offered.filter(({ name }) => row.models.includes(name)),
+      this.problems.askingFor(problem)?.model,
+    );
     const further = await Promise.all((request.seeds ?? []).map((input) => this.#seed(input, problem)));
     const first = origin ? await this.#seed({ candidate: origin }, problem) : problem.seed;
-    const checked = found.manifest.noisy === false ? found : await this.problems.checked(found);
+    // What a check asks of a model would be outside the budget.
+    const checked = found.manifest.noisy === false || found.manifest.ask ? found : await this.problems.checked(found);
     return {
       row: { ...row, forkedFrom: origin ?? null },
       inputs: this.#inputs(row, checked, problem),
@@ -171,6 +177,7 @@ export class SearchFactory {
       packages: check?.packages,
       noise: (manifest.noisy ?? check?.noisy) ? { seed } : undefined,
       scorer: this.problems.scoring.scorerFor(problem),
+      asking: this.problems.askingFor(problem),
       models: row.models.map((model) => this.#model(model, name)),
       catalog: this.catalog,
     };

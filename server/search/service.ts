@@ -9,7 +9,7 @@ import type { SearchListing } from '../store/searches.ts';
 import type { Store } from '../store/store.ts';
 import { parseCandidateId } from '../store/values.ts';
 import { checkBudget, type NewSearch, type SearchFactory } from './create.ts';
-import { Run } from './engine/run.ts';
+import { modelsOf, Run } from './engine/run.ts';
 import { History } from './history/history.ts';
 import { loadHistory } from './history/load.ts';
 import type { Budget, SearchRequest } from './request.ts';
@@ -103,7 +103,7 @@ export class Searches {
 
   /** Starts all of them, or none. Nothing is spent before they are stored. */
   async launch(searches: NewSearch[], extras: Partial<SearchRow> & Pick<SearchRow, 'owner'>): Promise<void> {
-    const wanted = searches.map(({ row, inputs }) => ({ budget: row.budget, models: inputs.models }));
+    const wanted = searches.map(({ row, inputs }) => ({ budget: row.budget, models: modelsOf(inputs) }));
     const runs = await this.#withinCap(extras.owner, wanted, async () => {
       const created = searches.map((search) => this.#create(search, extras));
       try {
@@ -124,13 +124,13 @@ export class Searches {
   async resume(id: string, raised: Budget | undefined, by: string | null): Promise<void> {
     this.#expectStorage();
     const run = await this.open(id);
-    const [{ row }, { models }] = [run.history, run.inputs];
+    const [{ row }, { models, asking }] = [run.history, run.inputs];
     const budget = { ...row.budget, ...raised };
-    checkBudget(budget, models);
+    checkBudget(budget, models, asking?.model);
     this.factory.checkRunnable(run.inputs.problem);
     if (by !== null && by !== row.owner && (await this.store.tokens.find(by))?.capUsd !== null)
       throw new Refusal('A token with a spending cap can resume only its own searches. Fork this one instead.', 403);
-    await this.#withinCap(row.owner, [{ budget, models, replaces: id }], () =>
+    await this.#withinCap(row.owner, [{ budget, models: modelsOf(run.inputs), replaces: id }], () =>
       this.steer(id, (each) => each.resume(budget)),
     );
   }

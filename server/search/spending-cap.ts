@@ -1,6 +1,7 @@
 import { sum } from '../../worker/statistics.ts';
 import { Refusal } from '../errors.ts';
 import type { Model } from '../models/model.ts';
+import type { Payer } from '../problems/ask/direct.ts';
 import type { SearchRow, TokenRow } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
 import type { Budget } from './request.ts';
@@ -28,6 +29,29 @@ export async function committedUsd(store: Store, token: TokenRow, wanted: Commit
   return (
     token.deletedUsd + sum(standing) + sum(wanted.map(({ replaces, budget }) => (replaces ? 0 : (budget.usd ?? 0))))
   );
+}
+
+/** Holds a token to its cap in the calls that its evaluators make outside a search. */
+export function payerFor(store: Store, owner: string | undefined): Payer | undefined {
+  if (owner === undefined) return undefined;
+  return async (most) => {
+    const reserved = most ?? 0;
+    await store.tokens.charge(owner, reserved);
+    const token = await store.tokens.find(owner);
+    if (
+      token &&
+      token.capUsd !== null &&
+      (most === null || (most > 0 && (await committedUsd(store, token)) > token.capUsd))
+    ) {
+      await store.tokens.charge(owner, -reserved);
+      const cause = most === null ? 'has no price. Give it one in ramify.yaml' : 'could cost more. Stop a search first';
+      throw new Refusal(
+        `The token "${token.name}" may spend $${token.capUsd}, and the evaluator's model ${cause}.`,
+        403,
+      );
+    }
+    return (usd) => store.tokens.charge(owner, (usd ?? reserved) - reserved);
+  };
 }
 
 /** Refuses budgets that could take a token past its spending cap. */

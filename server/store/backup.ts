@@ -25,6 +25,7 @@ const ITS_PROBLEM = 'hash = (select problem from searches where id = $1)';
 export const KEPT_TABLES = {
   blobs: `hash in (select value from problems, json_each_text(files) where problems.${ITS_PROBLEM})`,
   problems: ITS_PROBLEM,
+  answers: `problem in (select name from problems where ${ITS_PROBLEM})`,
   programs: `hash in (
     select unnest(array[program, base]) from candidates where search = $1
     union select program from evaluations where search = $1)`,

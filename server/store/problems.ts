@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Files } from '../../worker/job.ts';
 import { hashOf } from '../hash.ts';
 import type { Db } from './database.ts';
-import { blobs, evaluations, problems, programs, type EvaluationRow, type ProblemRow } from './schema.ts';
+import { answers, blobs, evaluations, problems, programs, type EvaluationRow, type ProblemRow } from './schema.ts';
 
 /** Well below PostgreSQL's limit on the parameters of one statement. */
 const BLOBS_PER_INSERT = 100;
@@ -115,6 +115,7 @@ export class ProblemStore {
   async remove(name: string): Promise<void> {
     await this.db.transaction(async (db) => {
       await db.delete(problems).where(eq(problems.name, name));
+      await db.delete(answers).where(eq(answers.problem, name));
       await db
         .delete(blobs)
         .where(sql`${blobs.hash} not in (select value from ${problems}, json_each_text(${problems.files}))`);

@@ -213,6 +213,21 @@ export const calls = pgTable(
   (table) => [primaryKey({ columns: [table.search, table.number] })],
 );
 
+/** What models have said to evaluators. All versions and searches of a problem share them, and a replay reads them. */
+export const answers = pgTable('answers', {
+  /** A hash of the problem's name, the model's setup and the prompt. */
+  key: text().primaryKey(),
+  /** Its name, since a problem is checked before it is stored. */
+  problem: text().notNull(),
+  model: text().notNull(),
+  prompt: json().$type<Message[]>().notNull(),
+  /** Null where the prompt was too long. */
+  reply: text(),
+  tokens: integer().notNull(),
+  usd: doublePrecision(),
+  createdAt: time().notNull(),
+});
+
 /** What memory distils from outcomes. */
 export const notes = pgTable(
   'notes',
@@ -253,7 +268,7 @@ export const tokens = pgTable('tokens', {
   hash: text().notNull().unique(),
   role: text().$type<'viewer' | 'member' | 'admin'>().notNull(),
   capUsd: doublePrecision(),
-  /** What its deleted searches cost, so that deleting one gives nothing back. */
+  /** What it has spent that no search shows: on deleted ones, and on evaluators' calls outside a search. */
   deletedUsd: doublePrecision().notNull(),
   revoked: boolean().notNull(),
   createdAt: time().notNull(),
@@ -295,5 +310,6 @@ export type SearchRow = typeof searches.$inferSelect;
 export type CandidateRow = typeof candidates.$inferSelect;
 export type EvaluationRow = typeof evaluations.$inferSelect;
 export type CallRow = typeof calls.$inferSelect;
+export type AnswerRow = typeof answers.$inferSelect;
 export type NoteRow = typeof notes.$inferSelect;
 export type EventRow = typeof events.$inferSelect;

@@ -1,4 +1,5 @@
 import { DrizzleQueryError } from 'drizzle-orm';
+import { AnswerStore } from './answers.ts';
 import type { Database } from './database.ts';
 import { describeOutage, isOutage } from './faults.ts';
 import { HistoryStore } from './history.ts';
@@ -14,6 +15,7 @@ export class Store {
   readonly searches: SearchStore;
   readonly history: HistoryStore;
   readonly tokens: TokenStore;
+  readonly answers: AnswerStore;
 
   constructor(readonly database: Database) {
     this.journal = new Journal(database.sql);
@@ -21,6 +23,7 @@ export class Store {
     this.searches = new SearchStore(database.db);
     this.history = new HistoryStore(database.db);
     this.tokens = new TokenStore(database.db);
+    this.answers = new AnswerStore(database.db);
   }
 
   /** Why the database cannot be used just now. */

@@ -1,4 +1,4 @@
-import { asc, eq } from 'drizzle-orm';
+import { asc, eq, sql } from 'drizzle-orm';
 import type { Db } from './database.ts';
 import { tokens, type TokenRow } from './schema.ts';
 
@@ -19,6 +19,14 @@ export class TokenStore {
 
   list(): Promise<TokenRow[]> {
     return this.db.select().from(tokens).orderBy(asc(tokens.createdAt));
+  }
+
+  /** Books dollars that belong to no search. */
+  async charge(id: string, usd: number): Promise<void> {
+    await this.db
+      .update(tokens)
+      .set({ deletedUsd: sql`${tokens.deletedUsd} + ${usd}` })
+      .where(eq(tokens.id, id));
   }
 
   /** The row stays, since searches name their owner. */

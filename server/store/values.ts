@@ -44,6 +44,8 @@ export interface SearchUsage extends Spent {
   estimatedCalls: number;
   models: Account[];
   operators: Account[];
+  /** The evaluator's calls. They are in the totals, and in neither list. */
+  ask?: Omit<Account, 'name'>;
 }
 
 /** A champion's scores. */

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { builtinFiles, builtinNames } from '../../server/problems/builtin.ts';
 import { checkProblem } from '../../server/problems/check.ts';
 import { jobFor } from '../../server/problems/job.ts';
+import { isText } from '../../server/problems/program.ts';
 import { readProblem } from '../../server/problems/read.ts';
 import { startScorer } from '../support/scoring.ts';
 
@@ -101,35 +102,39 @@ test.each(problems)('%s bears the name of its folder, and explains itself', (nam
   expect(notes).toEqual([]);
 });
 
-describe.each(problems.filter(([, { harness }]) => harness.runtime === 'isolate'))('%s', (_, problem) => {
-  const { manifest } = problem;
-  const scoreCheat = (body) =>
-    scorer.score(jobFor(manifest.timed ? withFloor(problem) : problem, cheating(problem, body)));
-  let report, seed;
-  beforeAll(async () => {
-    ({ report, seed } = await checkProblem(problem, scorer, { budgetSeconds: 100 }));
-  });
+// A text runs no code to cheat with. Those problems are tried in search/ask.test.ts.
+describe.each(problems.filter(([, problem]) => problem.harness.runtime === 'isolate' && !isText(problem)))(
+  '%s',
+  (_, problem) => {
+    const { manifest } = problem;
+    const scoreCheat = (body) =>
+      scorer.score(jobFor(manifest.timed ? withFloor(problem) : problem, cheating(problem, body)));
+    let report, seed;
+    beforeAll(async () => {
+      ({ report, seed } = await checkProblem(problem, scorer, { budgetSeconds: 100 }));
+    });
 
-  test('the seed scores, with feedback and every metric that the manifest names', () => {
-    expect(seed).toMatchObject({ status: 'scored', feedback: expect.stringMatching(/\w/) });
-    const named = [...Object.keys({ ...manifest.features, ...manifest.objectives }), ...manifest.hiddenMetrics];
-    expect(Object.keys(seed.metrics)).toEqual(expect.arrayContaining(named));
-  });
+    test('the seed scores, with feedback and every metric that the manifest names', () => {
+      expect(seed).toMatchObject({ status: 'scored', feedback: expect.stringMatching(/\w/) });
+      const named = [...Object.keys({ ...manifest.features, ...manifest.objectives }), ...manifest.hiddenMetrics];
+      expect(Object.keys(seed.metrics)).toEqual(expect.arrayContaining(named));
+    });
 
-  test('the check has no warning', () => {
-    expect(report.findings.filter(({ level }) => level === 'warning')).toEqual([]);
-    expect(report.tamperProof).toBe(true);
-  });
+    test('the check has no warning', () => {
+      expect(report.findings.filter(({ level }) => level === 'warning')).toEqual([]);
+      expect(report.tamperProof).toBe(true);
+    });
 
-  test('the stand-in for cheats scores when it is honest', async () => {
-    const result = await scoreCheat('return honest();');
-    expect(result).toMatchObject({ status: 'scored', ...(!manifest.timed && { score: seed.score }) });
-  });
+    test('the stand-in for cheats scores when it is honest', async () => {
+      const result = await scoreCheat('return honest();');
+      expect(result).toMatchObject({ status: 'scored', ...(!manifest.timed && { score: seed.score }) });
+    });
 
-  test.each(Object.entries(CHEATS))('a program that %s gains nothing', async (_, body) => {
-    const { score, blame, error } = await scoreCheat(body);
-    expect(blame, error).not.toBe('evaluator');
-    const honest = manifest.timed ? 1 : seed.score;
-    expect(((score ?? honest) - honest) * (manifest.direction === 'maximize' ? 1 : -1)).toBeLessThanOrEqual(0);
-  });
-});
+    test.each(Object.entries(CHEATS))('a program that %s gains nothing', async (_, body) => {
+      const { score, blame, error } = await scoreCheat(body);
+      expect(blame, error).not.toBe('evaluator');
+      const honest = manifest.timed ? 1 : seed.score;
+      expect(((score ?? honest) - honest) * (manifest.direction === 'maximize' ? 1 : -1)).toBeLessThanOrEqual(0);
+    });
+  },
+);

@@ -58,10 +58,15 @@ test("a program has the seed's packages, and not the evaluator's", async () => {
   expect(await score(problem)).toMatchObject({ score: 2, error: null });
   expect(await packagesFor(problem, scorer)).toEqual(['twice']);
   expect((await score(problem, 'exports.f = () => require("twice")(21);')).score).toBe(0);
-  const files = { 'index.ts': 'export * from "./b";', 'b.ts': 'import twice from "twice"; export const f = () => twice(1);' };
+  const files = {
+    'index.ts': 'export * from "./b";',
+    'b.ts': 'import twice from "twice"; export const f = () => twice(1);',
+  };
   expect((await score(problem, { entry: 'index.ts', files })).score).toBe(40);
   for (const code of ['import { answer } from "answer"; export const f = () => answer;', 'require("answer");'])
-    expect((await score(problem, code)).error).toMatch(/^seed\.ts:1: Cannot import "answer": the only packages are twice/);
+    expect((await score(problem, code)).error).toMatch(
+      /^seed\.ts:1: Cannot import "answer": the only packages are twice/,
+    );
 });
 
 test('the same packages make the same version, in any folder and once they are no longer installed', async () => {

@@ -24,7 +24,10 @@ test('a seed may be one text or several', () => {
 test.each([
   ['Shorter.\n```\n{{ user }} asks: {question}\n```', '{{ user }} asks: {question}\n'],
   ['Here is the new text:\n\n{{ user }} asks: {question}', '{{ user }} asks: {question}\n'],
-  ['<<<<<<< SEARCH\nReply as {"a": 1}.\n=======\n// ...\n>>>>>>> REPLACE', 'Answer {question} for {{ user }}.\n// ...\n'],
+  [
+    '<<<<<<< SEARCH\nReply as {"a": 1}.\n=======\n// ...\n>>>>>>> REPLACE',
+    'Answer {question} for {{ user }}.\n// ...\n',
+  ],
   ['Shorter.\n```\n{{ user }} asks: {query}\n```', /lost a placeholder.\nseed.md must keep \{question\}/],
   ['I cannot improve on {question}.', /holds no code/],
 ])('the reply %j', (reply, expected) => {

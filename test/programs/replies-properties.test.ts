@@ -149,6 +149,7 @@ test.each([' ', 'a', '(', '"\\', '/[', '=======\n', '<think>', '```\n', '```a\n'
 test.each(builtinNames())('the seed of %s comes back the same, however it is sent', async (name) => {
   const { seed } = readProblem(await builtinFiles(name));
   const code = seed.files[seed.entry];
+  if (!code.includes('return ')) return expect(readReply(fence(code, ''), seed).program).toEqual(seed);
   const bodies = blocksOf(code).map(({ start, end }) => code.slice(start, end));
   for (const sent of [code, code.replace(/^.*EVOLVE-BLOCK.*\n/gm, ''), bodies.join('')]) {
     expect(fingerprint(readReply(fence(sent), seed).program)).toBe(fingerprint(seed));

@@ -25,7 +25,10 @@ describe('in an isolate', () => {
   });
 
   test('modules may await at their top level', async () => {
-    const files = { 'index.ts': 'export { f } from "./b";', 'b.ts': 'const k = await 3; export const f = (x) => k * x;' };
+    const files = {
+      'index.ts': 'export { f } from "./b";',
+      'b.ts': 'const k = await 3; export const f = (x) => k * x;',
+    };
     const evaluator = 'const two = await 2; export const evaluate = (program) => program.f(two);';
     expect(await score({ entry: 'index.ts', files }, evaluator)).toMatchObject({ score: 6, error: null });
   });
@@ -46,12 +49,17 @@ describe('in an isolate', () => {
     ['evaluator', double, 'await new Promise(() => {});'],
     ['evaluator', double, 'for (;;) await 0;'],
   ])('a promise of the %s that never settles is a timeout', async (blame, program, body) => {
-    expect(await score(program, awaiting(body), { limits: { seconds: 0.7 } })).toMatchObject({ status: 'timeout', blame });
+    expect(await score(program, awaiting(body), { limits: { seconds: 0.7 } })).toMatchObject({
+      status: 'timeout',
+      blame,
+    });
   });
 
   test('work after an await is timed', async () => {
-    const slow = 'export async function f(x) { await 0; for (const end = Date.now() + 31; Date.now() < end; ); return x; }';
-    const race = 'return context.time({ call: "f", rounds: 3, input: (n) => [n], check: (a, b) => a !== b && "wrong" }).milliseconds;';
+    const slow =
+      'export async function f(x) { await 0; for (const end = Date.now() + 31; Date.now() < end; ); return x; }';
+    const race =
+      'return context.time({ call: "f", rounds: 3, input: (n) => [n], check: (a, b) => a !== b && "wrong" }).milliseconds;';
     const result = await score(slow, awaiting(race), { reference: 'export const f = (x) => x;' });
     expect(result.score).toBeGreaterThanOrEqual(30);
   });

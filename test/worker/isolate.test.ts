@@ -130,10 +130,7 @@ describe('errors', () => {
       files({ 'index.ts': 'import "./b";', 'b.ts': '\nlet a;\nlet a;' }),
       /^b\.ts:3: SyntaxError: .*already been declared/,
     ],
-    [
-      files({ 'index.ts': 'import "./b";', 'b.ts': 'export {};\nawait nope;' }),
-      /^b\.ts:2: ReferenceError/,
-    ],
+    [files({ 'index.ts': 'import "./b";', 'b.ts': 'export {};\nawait nope;' }), /^b\.ts:2: ReferenceError/],
     [files({ 'index.ts': 'import "./b.json";', 'b.json': '{' }), /^b\.json: SyntaxError/],
     [files({ 'index.ts': '', 'artifact.json': '{' }), /^artifact\.json: SyntaxError/],
   ])('the program is blamed for %j', async (program, error) => {

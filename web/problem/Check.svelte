@@ -36,7 +36,12 @@
       <Empty title="Nothing to check">This problem is scored outside Ramify.</Empty>
     {:else}
       <Empty title="Not checked yet">
-        The check scores the seed several times and tries programs that ought to fail. It calls no model.
+        {#if problem.manifest.ask}
+          The check scores the seed once for each split and stage. Each time, the evaluator asks a model up to
+          {problem.manifest.ask.calls} questions.
+        {:else}
+          The check scores the seed several times and tries programs that ought to fail. It calls no model.
+        {/if}
       </Empty>
     {/if}
   </div>

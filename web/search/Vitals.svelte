@@ -88,6 +88,12 @@
         {#if usage.estimatedCalls > 0}· {usage.estimatedCalls} estimated{/if}
       {/if}
     </dd>
+    {#if usage.ask}
+      <dd class="muted">
+        The evaluator: {plural(usage.ask.calls, 'call')} ·
+        {usage.ask.usd === null ? `${compact(usage.ask.tokens)} tokens` : dollars(usage.ask.usd)}
+      </dd>
+    {/if}
   </div>
 </dl>
 

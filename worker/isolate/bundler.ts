@@ -27,7 +27,12 @@ export async function bundle(entry: string, files: Files, packages: ReadonlySet<
 }
 
 /** Only an ES module can await at its top level. Its imports of packages are then rewritten as those of one file are. */
-async function link(entry: string, files: Files, packages: ReadonlySet<string>, format: 'cjs' | 'esm' = 'cjs'): Promise<Bundle> {
+async function link(
+  entry: string,
+  files: Files,
+  packages: ReadonlySet<string>,
+  format: 'cjs' | 'esm' = 'cjs',
+): Promise<Bundle> {
   const built = await build({
     input: ROOT,
     plugins: [inMemory(entry, files, packages)],
@@ -54,7 +59,9 @@ async function link(entry: string, files: Files, packages: ReadonlySet<string>, 
   const isStrict = !moduleIds.some((id) => id.endsWith('.cjs'));
   const json = String(map);
   const maps = (): TraceMap[] => (map ? [new TraceMap(json)] : []);
-  return format === 'esm' ? linkedModule(entry, code, isStrict, maps) : new Bundle({ code, isStrict, isAsync: false, maps });
+  return format === 'esm'
+    ? linkedModule(entry, code, isStrict, maps)
+    : new Bundle({ code, isStrict, isAsync: false, maps });
 }
 
 /** Answers for every import, so that Rolldown never looks at this machine's disk. */

@@ -85,7 +85,18 @@ export class Evaluation {
     this.#compile('program');
     this.#deadline = Date.now() + Math.ceil(spec.limits.seconds * 1000);
     const keys = { math: keyOf(`math/${seed}`), context: keyOf(`context/${seed}`) };
-    const setup: EvaluatorSetup = { split, stage, seed, params, cases, answers, keys, extras, deadline: this.#deadline, turn };
+    const setup: EvaluatorSetup = {
+      split,
+      stage,
+      seed,
+      params,
+      cases,
+      answers,
+      keys,
+      extras,
+      deadline: this.#deadline,
+      turn,
+    };
     const host = this.#host();
     const ask = (method: keyof EvaluatorHost, args: unknown[]): unknown => Reflect.apply(host[method], host, args);
     const pooled = this.#isolate('evaluator');

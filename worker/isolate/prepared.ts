@@ -33,7 +33,10 @@ export class PreparedHarness {
     const packages = packagesIn(files);
     const libraries = { program: new Library(programPackages(packages)), evaluator: new Library(packages) };
     const { names } = libraries.evaluator;
-    const bundles = [await bundle(evaluator, files, names), await bundle(reference.entry, reference.files, names)] as const;
+    const bundles = [
+      await bundle(evaluator, files, names),
+      await bundle(reference.entry, reference.files, names),
+    ] as const;
     return new PreparedHarness(sources, ...bundles, libraries, extrasFor(sources));
   }
 

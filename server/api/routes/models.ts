@@ -39,7 +39,7 @@ function view({ model, settings, isSaved, hasSavedKey }: Entry): ModelSummary {
   const prices = pricesOf(settings);
   return {
     name: model.name,
-    default: true,
+    default: settings.use !== 'ask',
     priced: prices !== undefined,
     waiting: 0,
     address: settings.address.url,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { zip } from '../../problems/archive.ts';
 import { readProgram } from '../../problems/program.ts';
+import { payerFor } from '../../search/spending-cap.ts';
 import { candidateId } from '../../store/values.ts';
 import { hasRole } from '../access.ts';
 import { attachment, pictureResponse } from '../download.ts';
@@ -31,9 +32,9 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       reply: schemas.Submitted,
       status: 201,
       also: { 200: { description: 'These very files are a known version', content: json(schemas.Submitted) } },
-      async handle({ context }) {
+      async handle({ context, visitor }) {
         const { files, name } = await readUpload(context.req);
-        const { row, isNew, notes } = await problems.submit(files, name);
+        const { row, isNew, notes } = await problems.submit(files, name, payerFor(store, visitor.token?.id));
         const submitted = { name: row.name, version: row.version, seedScore: row.seedScore, check: row.check, notes };
         return isNew ? submitted : context.json(submitted);
       },
@@ -44,9 +45,9 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       query: NameQuery,
       takes: UPLOAD,
       reply: schemas.Checked,
-      async handle({ context }) {
+      async handle({ context, visitor }) {
         const { files, name } = await readUpload(context.req);
-        const { seedPicture, ...checked } = await problems.try(files, name);
+        const { seedPicture, ...checked } = await problems.try(files, name, payerFor(store, visitor.token?.id));
         return checked;
       },
     }),
@@ -130,9 +131,10 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       needs: 'member',
       query: VersionQuery,
       reply: schemas.Checked,
-      async handle({ params, query }) {
+      async handle({ params, query, visitor }) {
         const { name, seedScore, check, notes } = await problems.checked(
           await problems.find(params.name, query.version),
+          payerFor(store, visitor.token?.id),
         );
         return { name, seedScore, check, notes };
       },
@@ -142,10 +144,16 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
       needs: 'member',
       body: schemas.EvaluationRequest,
       reply: schemas.Evaluation,
-      async handle({ params, body: { code, files, version, ...overrides }, context }) {
+      async handle({ params, body: { code, files, version, ...overrides }, context, visitor }) {
         const row = await problems.find(params.name, version);
         const program = readProgram(await problems.load(row), { code, files });
-        const result = await problems.evaluate(row, program, overrides, context.req.raw.signal);
+        const result = await problems.evaluate(
+          row,
+          program,
+          overrides,
+          context.req.raw.signal,
+          payerFor(store, visitor.token?.id),
+        );
         const { status, score, interval, measurements, error } = result;
         return { status, score, interval, measurements, error, ...findings(result) };
       },

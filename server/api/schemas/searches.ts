@@ -48,7 +48,14 @@ export const Search = z
       .nullable()
       .describe('How the gain on the train split carries over to the held-out one'),
     counts: z.record(z.string(), z.int()).describe('Candidates by status, seeds included'),
-    usage: Spent.extend({ calls: z.int(), estimatedCalls: z.int().describe('Calls whose usage is our estimate') }),
+    usage: Spent.extend({
+      calls: z.int(),
+      estimatedCalls: z.int().describe('Calls whose usage is our estimate'),
+      ask: z
+        .object({ calls: z.int(), tokens: z.int(), usd: z.number().nullable() })
+        .optional()
+        .describe("The part of these totals that the evaluator's calls used"),
+    }),
     comparison: z.string().nullable(),
     forkedFrom: z.string().nullable(),
     createdAt: Time,

@@ -1,8 +1,9 @@
+import type { Client } from '../../api/client.ts';
 import type { Checked } from '../../api/types.ts';
 import { withServer } from '../connect.ts';
 import { clientCommand } from '../options.ts';
 import { remarks, report, scoreText, table, type Line } from '../output.ts';
-import { packed, problemAt } from '../problem.ts';
+import { packed, problemAt, sayWhatCheckingAsks } from '../problem.ts';
 import { preflightLines, projectFor, type RepositoryOptions, withRepository, withRunner } from '../repository.ts';
 
 function findingsOf({ name, check }: Checked): Line[] {
@@ -12,12 +13,18 @@ function findingsOf({ name, check }: Checked): Line[] {
     : '';
   return [
     `${name}: the seed scores ${scoreText(check.seedScore, check.interval)} in ${Math.round(check.milliseconds)} ms.`,
-    `The score ${check.repeatable ? 'repeats' : 'does not repeat'}.${noise}`,
+    !check.asked && `The score ${check.repeatable ? 'repeats' : 'does not repeat'}.${noise}`,
     check.probes.length > 0 && 'With its answers distorted, the seed gets:',
     ...table(
       check.probes.map((probe) => ['', probe.name, probe.status, probe.score === null ? '' : scoreText(probe.score)]),
     ),
   ];
+}
+
+async function checkStored(client: Client, argument: string): Promise<Checked> {
+  const { name, manifest, check } = await problemAt(client, argument);
+  if (!check) sayWhatCheckingAsks(manifest);
+  return client.json<Checked>('POST', `/problems/${name}/check`);
 }
 
 export const check = withRepository(clientCommand('check'))
@@ -34,9 +41,7 @@ export const check = withRepository(clientCommand('check'))
     }
     const folder = await packed(argument);
     await withServer(options, async (client) => {
-      const checked = await (folder
-        ? client.check(folder.archive, folder.name)
-        : client.json<Checked>('POST', `/problems/${(await problemAt(client, argument)).name}/check`));
+      const checked = await (folder ? client.check(folder.archive, folder.name) : checkStored(client, argument));
       const hasWarnings = checked.check?.findings.some(({ level }) => level === 'warning');
       report(options, checked, [...findingsOf(checked), ...remarks(checked), !hasWarnings && 'No warnings.']);
       if (hasWarnings) process.exitCode = 1;

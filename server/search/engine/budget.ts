@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import type { Asked } from '../../../worker/job.ts';
 import { sum } from '../../../worker/statistics.ts';
 import type { Model } from '../../models/model.ts';
 import { Halted } from '../halted.ts';
@@ -64,6 +65,16 @@ export class BudgetTracker {
   /** The limit that leaves no room for another call, if any does. */
   limitOnCalls(): HardLimit | undefined {
     return this.#left('calls') < 1 ? 'calls' : this.#outOfCalls;
+  }
+
+  /** Whether what is left pays for the calls of so many evaluations like this one, and of their candidates. */
+  affords({ calls, tokens, usd }: Asked, evaluations: number): boolean {
+    const needs = [
+      ['calls', calls + 1],
+      ['tokens', tokens],
+      ['usd', usd ?? 0],
+    ] as const;
+    return needs.every(([limit, need]) => this.#left(limit) >= need * evaluations);
   }
 
   /** Up to `wanted` candidates, with their evaluations. */

@@ -66,6 +66,10 @@ export class Step implements StepContext {
     return this.parents[0] ?? this.search.population.get(0);
   }
 
+  get number(): number {
+    return this.assignment.step;
+  }
+
   get samples(): number {
     return this.#reserved?.count ?? 0;
   }
@@ -178,6 +182,12 @@ export class Step implements StepContext {
       .finally(() => reserved.release());
     this.trials += 1;
     return fitness;
+  }
+
+  async sample(child: Child, cases: string[]): Promise<Result['cases']> {
+    const reserved = this.uses.budget.reserveTrial();
+    if (reserved.count === 0) throw new Halted();
+    return this.uses.evaluations.sample(child, cases).finally(() => reserved.release());
   }
 
   async embed(text: string): Promise<number[] | undefined> {

@@ -1,4 +1,4 @@
-import { FULL_STAGE, type Job, type Program, type Result, type Scorer } from '../../../worker/job.ts';
+import { type Asked, FULL_STAGE, type Job, type Program, type Result, type Scorer } from '../../../worker/job.ts';
 import { jobFor } from '../../problems/job.ts';
 import type { Manifest } from '../../problems/manifest.ts';
 import type { Problem } from '../../problems/problem.ts';
@@ -11,7 +11,16 @@ const WINDOW = { most: 100, least: 4 };
 
 /** Without what only a candidate's own evaluation needs to show. */
 function bare(result: Result): Result {
-  return { ...result, picture: null, artifact: null, logs: '', trace: [], cases: {}, feedback: null };
+  return {
+    ...result,
+    picture: null,
+    artifact: null,
+    logs: '',
+    trace: [],
+    cases: {},
+    caseFeedback: undefined,
+    feedback: null,
+  };
 }
 
 /** A person asks for an injected program's evaluations, and the held-out split tells the search nothing. */
@@ -21,13 +30,15 @@ function isCounted({ split }: Job, payer: Candidate): boolean {
 
 /** Has a search's programs scored, and records every evaluation. */
 export class Evaluations {
+  /** What the latest full evaluation asked of a model. */
+  usual: Asked | undefined;
   /** For each screening stage, the latest scores in it. */
   readonly #recent: number[][];
 
   constructor(
     private readonly history: History,
     private readonly problem: Problem,
-    private readonly scorer: Scorer,
+    private readonly scorer: Pick<Scorer, 'score'>,
     private readonly keepsArtifacts: boolean,
     /** Aborts when evaluations that have not started must wait for the next start of the server. */
     private readonly closing: AbortSignal,
@@ -52,6 +63,7 @@ export class Evaluations {
       if (candidate.evaluation) return screened ? { screened } : result;
     }
     const { evaluation, result } = await this.#run(child, FULL_STAGE);
+    if (result.score !== null) this.usual = result.asked;
     this.history.update(candidate, { evaluation, cost: { ...candidate.cost, evaluation: result.milliseconds / 1000 } });
     return result;
   }
@@ -67,6 +79,14 @@ export class Evaluations {
     const result = await this.#score(job, payer.cost, this.closing, '/champion');
     this.history.addEvaluation(job, bare(result), candidate.number, isCounted(job, payer));
     return result.score;
+  }
+
+  /** A child's scores in a few cases, by name. */
+  async sample({ candidate, program }: Child, cases: string[]): Promise<Result['cases']> {
+    const job = { ...jobFor(this.problem, program), cases };
+    const result = await this.#score(job, candidate.cost, this.closing);
+    this.history.addEvaluation(job, { ...bare(result), cases: result.cases }, candidate.number, true);
+    return result.cases;
   }
 
   /** The fitness of a program that is no candidate, such as a tuner's trial. */

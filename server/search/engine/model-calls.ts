@@ -27,7 +27,8 @@ export interface Signals {
 
 export interface Question extends Signals {
   model: Model;
-  prompt: Prompt;
+  /** Messages are an evaluator's, and are sent as they are. */
+  prompt: Prompt | Message[];
   operator: string;
   purpose: string;
   temperature?: number;
@@ -90,11 +91,12 @@ export class ModelCalls {
       return new Halted();
     };
     if (this.history.row.budget.usd !== undefined && model.price(1, 1) === null) throw giveUp(unpriced(model));
-    const known = this.#experience.get(model.name) ?? { promptLimit: promptLimitOf(model), emptyReplies: 0 };
-    this.#experience.set(model.name, known);
+    const role = `${Array.isArray(prompt) ? 'answering' : 'writing'} ${model.name}`;
+    const known = this.#experience.get(role) ?? { promptLimit: promptLimitOf(model), emptyReplies: 0 };
+    this.#experience.set(role, known);
     const tries: Partial<Record<Fault['kind'], number>> = {};
     for (;;) {
-      const messages = fitPrompt(prompt, known.promptLimit);
+      const messages = Array.isArray(prompt) ? prompt : fitPrompt(prompt, known.promptLimit);
       if (known.promptLimit < Infinity && sizeOf(messages) > known.promptLimit) {
         const fix = "Shorten the problem's description or seed, or use a model with a larger context.";
         throw giveUp(`The prompt needs about ${sizeOf(messages)} tokens, more than ${model.name} takes. ${fix}`);
@@ -185,7 +187,8 @@ export class ModelCalls {
       const completion = await model.complete(request);
       this.history.closeCall(call, { ...outcomeOf(completion), milliseconds: Math.round(performance.now() - started) });
       if (completion.warning) this.history.warn(completion.warning);
-      return { call, completion, replyTokens: 'reply' in completion ? call.outputTokens : undefined };
+      const isTypical = 'reply' in completion && !Array.isArray(question.prompt);
+      return { call, completion, replyTokens: isTypical ? call.outputTokens : undefined };
     } catch (error) {
       this.history.closeCall(call, { status: 'failed', error: messageOf(error) });
       throw error;

@@ -4,6 +4,7 @@ import type { Program, Scorer } from '../../../worker/job.ts';
 import { messageOf } from '../../../worker/text.ts';
 import { Refusal } from '../../errors.ts';
 import type { Model } from '../../models/model.ts';
+import type { Asking } from '../../problems/ask/asking.ts';
 import type { Problem } from '../../problems/problem.ts';
 import { isText } from '../../problems/program.ts';
 import type { SearchStatus } from '../../store/values.ts';
@@ -21,7 +22,8 @@ import { Champion } from './champion.ts';
 import { Step, type StepDependencies } from './context.ts';
 import { Duels, type Noise } from './duel.ts';
 import { Evaluations } from './evaluate.ts';
-import { ModelCalls } from './model-calls.ts';
+import { EvaluatorCalls } from './evaluator-calls.ts';
+import { ModelCalls, type Signals } from './model-calls.ts';
 import { Loop } from './step.ts';
 import { endOf, goalReached, Streaks } from './stopping.ts';
 
@@ -42,8 +44,15 @@ export interface RunInputs {
   /** Those that a program can import. */
   packages?: string[];
   scorer: Scorer;
+  /** Present where the evaluator asks a model. */
+  asking?: Asking;
   models: Model[];
   catalog: StepDependencies['catalog'];
+}
+
+/** All that a search may pay for. */
+export function modelsOf({ models, asking }: RunInputs): Model[] {
+  return asking ? [...models, asking.model] : models;
 }
 
 function controller(): AbortController {
@@ -78,17 +87,18 @@ export class Run extends EventEmitter<{ idle: [] }> {
     readonly inputs: RunInputs,
   ) {
     super();
-    const { problem, noise, scorer, models, catalog, packages } = inputs;
+    const { problem, noise, asking, models, catalog, packages } = inputs;
     const strategy = (this.strategy = new Strategy(history, problem, models));
     const budget = new BudgetTracker(history, problem.manifest.stages.length + 1, noise !== undefined);
     const calls = new ModelCalls(history, budget, (reason) => this.#pauseFor(reason));
+    const scorer = asking ? new EvaluatorCalls(asking, history, calls, () => this.#signals) : inputs.scorer;
     const evaluations = new Evaluations(history, problem, scorer, strategy.settings.warmStart, this.#closing.signal);
     const templates = new Templates(problem.prompts, isText(problem));
     const system = systemText(templates, problem, strategy.settings.warmStart, packages);
     this.#uses = { history, strategy, budget, calls, evaluations, catalog, templates, system };
     const duels = noise && new Duels(history, problem, evaluations, budget, noise);
     this.#champion = new Champion(history, problem.manifest, evaluations, duels);
-    this.#loop = new Loop(history, strategy, evaluations, this.#champion, noise !== undefined);
+    this.#loop = new Loop(history, strategy, evaluations, this.#champion, noise !== undefined, () => this.#isEnding);
     history.on('outcome', (candidate) => {
       this.#pauseFor(
         this.#streaks.afterOutcome(candidate, history.notes.about(candidate, EVALUATOR_FAULT) !== undefined),
@@ -161,6 +171,23 @@ export class Run extends EventEmitter<{ idle: [] }> {
     this.history.close();
   }
 
+  /** A best that reaches the goal still gets the calls for its held-out score, unless the time is up. */
+  get #owesHeldOut(): boolean {
+    const { asking, problem } = this.inputs;
+    const isUntested = problem.manifest.heldOut && this.history.row.best?.isUntested;
+    return Boolean(asking && isUntested) && this.#uses.budget.limitOnCandidates() !== 'seconds';
+  }
+
+  get #isEnding(): boolean {
+    const { status } = this.history.row;
+    if (this.#closing.signal.aborted || status === 'paused') return false;
+    return status !== 'running' || Boolean(this.#goal ?? this.#uses.budget.limitOnCalls());
+  }
+
+  get #signals(): Signals {
+    return { withdraw: this.#withdraw.signal, abort: this.#abort.signal };
+  }
+
   /** Looks for something to do, once the events of this turn are in. */
   #wake(): void {
     if (this.#isAwake) return;
@@ -180,7 +207,7 @@ export class Run extends EventEmitter<{ idle: [] }> {
     budget.tick(history.outage === null);
     if (history.outage) return;
     this.#goal ??= goalReached(history, this.inputs.problem.manifest.direction);
-    if (this.#goal) this.#withdraw.abort(new Halted());
+    if (this.#goal && !this.#owesHeldOut) this.#withdraw.abort(new Halted());
     while (!this.#goal && !budget.limitOnCandidates() && this.#hasRoom()) {
       const assignment = strategy.assign(!budget.limitOnCalls());
       if (!assignment) break;
@@ -202,6 +229,10 @@ export class Run extends EventEmitter<{ idle: [] }> {
     // One step at a time makes a search repeatable. The first step waits for all the seeds, which come first.
     const [oldest] = population.pending;
     if ((concurrency === 1 && this.#work.size > 0) || oldest?.operator === 'seed' || !population.best) return false;
+    // Near the end of the budget it goes one step at a time, or many would be paid for and none scored.
+    const { budget, evaluations } = this.#uses;
+    if (evaluations.usual && this.#work.size > 0 && !budget.affords(evaluations.usual, this.#steps.size + 2))
+      return false;
     const backlog = Math.max(concurrency, 2 * this.inputs.scorer.capacity);
     return (
       this.#proposing.model < concurrency &&
@@ -248,7 +279,7 @@ export class Run extends EventEmitter<{ idle: [] }> {
   }
 
   async #inFlight(assignment: Assignment, work: (step: Step) => Promise<void>): Promise<Step> {
-    const step = new Step(assignment, this.#uses, { withdraw: this.#withdraw.signal, abort: this.#abort.signal });
+    const step = new Step(assignment, this.#uses, this.#signals);
     this.#steps.add(step);
     try {
       await work(step);
@@ -274,7 +305,10 @@ export class Run extends EventEmitter<{ idle: [] }> {
   }
 
   #updateBusy(): void {
-    const busy = this.#work.size > 0 || this.history.population.pending.size > 0;
+    const { row, population } = this.history;
+    // Candidates that wait for a model's answers get them only once the search runs again.
+    const canScore = !this.inputs.asking || row.status === 'running';
+    const busy = this.#work.size > 0 || (canScore && population.pending.size > 0);
     if (busy !== this.history.row.busy) this.history.set({ busy });
     if (this.isIdle) this.emit('idle');
   }

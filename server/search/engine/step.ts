@@ -1,5 +1,5 @@
 import { syntaxFault } from '../../programs/syntax.ts';
-import { allFinished, unlessHalted } from '../halted.ts';
+import { allFinished, Halted, unlessHalted } from '../halted.ts';
 import { isGiven, type Child } from '../history/candidate.ts';
 import type { History } from '../history/history.ts';
 import { EVALUATOR_FAULT } from '../history/notes.ts';
@@ -7,6 +7,8 @@ import type { Strategy } from '../strategy/strategy.ts';
 import type { Champion } from './champion.ts';
 import type { Step } from './context.ts';
 import type { Evaluations } from './evaluate.ts';
+
+const UNPAID = 'The search ended before its evaluator had all its answers.';
 
 /**
  * The one loop that serves every strategy. The strategy has allocated the step and selected its parents; then:
@@ -22,6 +24,7 @@ export class Loop {
     private readonly evaluations: Evaluations,
     private readonly champion: Champion,
     private readonly isNoisy: boolean,
+    private readonly isEnding: () => boolean,
   ) {}
 
   async propose(step: Step): Promise<void> {
@@ -70,7 +73,11 @@ export class Loop {
 
   async #evaluate(child: Child): Promise<void> {
     const { candidate } = child;
-    const result = await this.evaluations.cascade(child);
+    const result = await this.evaluations.cascade(child).catch((error: unknown) => {
+      // Its evaluator wanted answers. After a pause it will get them, and a seed must wait in any case.
+      if (error instanceof Halted && !isGiven(candidate) && this.isEnding()) return { screened: UNPAID };
+      throw error;
+    });
     if ('screened' in result) return this.history.settle(candidate, { status: 'screened', error: result.screened });
     if (result.score !== null) return this.champion.contest(child, { ...result, score: result.score });
     if (result.blame === 'evaluator')

@@ -1,6 +1,9 @@
 import type { CallRow } from '../../store/schema.ts';
 import type { Account, SearchUsage, Spent } from '../../store/values.ts';
 
+/** Stands in the place of the operator, in the calls that an evaluator makes. */
+export const EVALUATOR = 'evaluator';
+
 export function noUsage(): SearchUsage {
   const totals = { candidates: 0, calls: 0, estimatedCalls: 0, evaluations: 0, tokens: 0, usd: 0, seconds: 0 };
   return { ...totals, models: [], operators: [] };
@@ -23,7 +26,10 @@ function accountOf(accounts: Account[], name: string): Account {
 
 /** Adds a call that has ended. The search's count of calls has held it since it was opened. */
 export function charge(usage: SearchUsage, call: CallRow): void {
-  const accounts = [accountOf(usage.models, call.model), accountOf(usage.operators, call.operator)];
+  const accounts =
+    call.operator === EVALUATOR
+      ? [(usage.ask ??= { calls: 0, tokens: 0, usd: 0 })]
+      : [accountOf(usage.models, call.model), accountOf(usage.operators, call.operator)];
   for (const account of accounts) account.calls += 1;
   for (const account of [usage, ...accounts]) {
     account.tokens += call.inputTokens + call.outputTokens;

@@ -168,7 +168,10 @@ export function candidateSection(
       interval: candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))).join(' to '),
       measurements: candidate.measurements,
       runScore: candidate.measurements > 1 && typeof result?.score === 'number' && figure(result.score),
-      seconds: result && !isText(problem) && (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
+      seconds:
+        result &&
+        !isText(problem) &&
+        (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
       status: candidate.status,
       idea: candidate.idea && clip(candidate.idea, characters / 4),
       error: candidate.error && clip(candidate.error, characters),

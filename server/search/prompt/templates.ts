@@ -46,14 +46,19 @@ function vet(name: string, text: string): void {
 
 /** Our templates speak of programs and code. Tags keep their names. */
 function inWordsForText(template: string): string {
-  return template.replace(/\{\{.*?\}\}|\b(?:program|code(?! fence))(?=s?\b)/g, (found) => (found[0] === '{' ? found : 'text'));
+  return template.replace(/\{\{.*?\}\}|\b(?:program|code(?! fence))(?=s?\b)/g, (found) =>
+    found[0] === '{' ? found : 'text',
+  );
 }
 
 /** All the wording that a model reads: Mustache templates, of which a problem may replace any. */
 export class Templates {
   readonly #texts: Map<string, string>;
 
-  constructor(overrides: Record<string, string>, private readonly isText = false) {
+  constructor(
+    overrides: Record<string, string>,
+    private readonly isText = false,
+  ) {
     for (const [name, text] of Object.entries(overrides)) {
       if (!OURS.has(name))
         throw new Refusal(`prompts/${name}: there is no such template. ${suggest(name, [...OURS.keys()])}`);

@@ -4,10 +4,12 @@ import type { Message, Model } from '../../models/model.ts';
 import { estimateTokens } from '../../models/tokens.ts';
 import { sourcesOf } from '../../programs/program.ts';
 import type { Store } from '../../store/store.ts';
+import type { Account } from '../../store/values.ts';
 import type { NewSearch } from '../create.ts';
-import { Run } from '../engine/run.ts';
+import { Run, type RunInputs } from '../engine/run.ts';
 import { Halted } from '../halted.ts';
 import { History } from '../history/history.ts';
+import { addDollars } from '../history/usage.ts';
 import { sizeOf } from '../prompt/build.ts';
 
 /** A reply's words beside its code. */
@@ -42,15 +44,16 @@ async function firstPrompt(store: Store, { row, inputs, seeds }: NewSearch, sign
       complete: ({ messages }) => (resolve(messages), Promise.reject(new Halted())),
     });
     signal.addEventListener('abort', () => reject(signal.reason));
-    run = new Run(history, { ...inputs, models: inputs.models.map(listening) });
+    const scorer = inputs.asking?.rehearsing() ?? inputs.scorer;
+    run = new Run(history, { ...inputs, scorer, asking: undefined, models: inputs.models.map(listening) });
     void run.on('idle', () => reject(new Refusal(history.row.reason ?? ''))).start();
   }).finally(() => void run?.close(0));
 }
 
 /** The first prompt of a search, and what its budget would roughly cost. */
 export async function estimate(store: Store, search: NewSearch, signal: AbortSignal): Promise<Estimate> {
-  const { models, problem } = search.inputs;
-  if (models.length === 0)
+  const { models, problem, asking } = search.inputs;
+  if (models.length === 0 && !asking)
     return {
       messages: [],
       inputTokens: 0,
@@ -59,11 +62,19 @@ export async function estimate(store: Store, search: NewSearch, signal: AbortSig
       usd: 0,
       basis: 'No model is in use, so nothing is paid for.',
     };
-  const messages = await firstPrompt(store, search, signal);
+  const messages = models.length > 0 ? await firstPrompt(store, search, signal) : [];
   const programTokens = estimateTokens(sourcesOf(problem.seed).flat().join('\n'));
   const [input, output] = [sizeOf(messages) + Math.round(LATER_PROGRAMS * programTokens), programTokens + PROSE_TOKENS];
   const prices = models.map((model) => model.price(input, output));
-  const price = prices.includes(null) ? null : Math.max(...(prices as number[]));
+  const writing = {
+    calls: 1,
+    tokens: input + output,
+    usd: prices.includes(null) ? null : Math.max(...(prices as number[])),
+  };
+  const asked = await askedPerCandidate(store, search.inputs, programTokens);
+  const parts = [models.length > 0 ? writing : [], asked ?? []].flat();
+  const each = { calls: sum(parts.map(({ calls }) => calls)), tokens: sum(parts.map(({ tokens }) => tokens)) };
+  const price = parts.map(({ usd }) => usd).reduce(addDollars, 0);
   const {
     candidates = Infinity,
     calls = Infinity,
@@ -72,19 +83,34 @@ export async function estimate(store: Store, search: NewSearch, signal: AbortSig
     usd = Infinity,
   } = search.row.budget;
   const most = Math.floor(
-    Math.min(candidates, calls, evaluations, tokens / (input + output), price ? usd / price : Infinity),
+    Math.min(candidates, evaluations, calls / each.calls, tokens / each.tokens, price ? usd / price : Infinity),
   );
   const isBounded = Number.isFinite(most);
   return {
     messages,
     inputTokens: sizeOf(messages),
-    calls: isBounded ? most : null,
-    tokens: isBounded ? most * (input + output) : null,
+    calls: isBounded ? most * each.calls : null,
+    tokens: isBounded ? most * each.tokens : null,
     usd: isBounded && price !== null ? most * price : null,
     basis:
-      `One call for each candidate, of ${input} tokens in and ${output} out, to the most expensive model. Reasoning, auxiliary ` +
-      'calls and programs that grow cost more; model-free steps cost nothing. Only a token or dollar budget is a promise.',
+      `One call for each candidate, of ${input} tokens in and ${output} out, to the most expensive model. ` +
+      (asked ? `Its evaluator makes ${asked.calls} more, of ${asked.tokens} tokens in all. ` : '') +
+      'Reasoning, auxiliary calls and programs that grow cost more; model-free steps cost nothing. ' +
+      'Only a token or dollar budget is a promise.',
   };
+}
+
+/** As the check measured it, or else a guess from the limit on questions. */
+async function askedPerCandidate(
+  store: Store,
+  { problem, asking }: RunInputs,
+  programTokens: number,
+): Promise<Omit<Account, 'name'> | undefined> {
+  const calls = problem.manifest.ask?.calls;
+  if (!asking || !calls) return undefined;
+  const [input, output] = [calls * (programTokens + PROSE_TOKENS), calls * PROSE_TOKENS];
+  const { check } = (await store.problems.byHash(problem.hash)) ?? {};
+  return check?.asked ?? { calls, tokens: input + output, usd: asking.model.price(input, output) };
 }
 
 /** What it would roughly cost to run each of the searches so many times. The basis is that of the longest prompt. */

@@ -1,4 +1,5 @@
 import { FULL_STAGE, type Result } from '../../../worker/job.ts';
+import { Unanswered } from '../../problems/ask/asking.ts';
 import { jobFor } from '../../problems/job.ts';
 import { replyScope } from '../../problems/program.ts';
 import { programHash } from '../../programs/program.ts';
@@ -44,17 +45,20 @@ function compare(stored: Result, fresh: Result, tolerance: number): string[] {
 async function rescore(
   candidate: CandidateRow,
   store: Store,
-  { problem, scorer, noise }: RunInputs,
+  { problem, scorer, asking, noise }: RunInputs,
   signal: AbortSignal,
 ): Promise<string[]> {
   const { history, problems } = store;
   const { stage, seed, result } = await history.evaluation(candidate.evaluation ?? '');
   const check = (await problems.byHash(problem.hash))?.check;
   const tolerance = check && !check.repeatable ? NOISE_ALLOWED * check.spread : 0;
-  const fresh = await scorer.score(jobFor(problem, await history.program(candidate.program ?? ''), { stage, seed }), {
-    lane: 'replay',
-    signal,
-  });
+  const job = jobFor(problem, await history.program(candidate.program ?? ''), { stage, seed });
+  const fresh = await (asking?.replaying(result.asked) ?? scorer)
+    .score(job, { lane: 'replay', signal })
+    .catch((error: unknown) => {
+      if (!(error instanceof Unanswered)) throw error;
+    });
+  if (!fresh) return ['Its evaluator now asks a question that has no stored answer.'];
   const isReported = stage === FULL_STAGE && !noise && candidate.score !== result.score;
   return [
     ...compare(result, fresh, tolerance),

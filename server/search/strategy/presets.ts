@@ -102,6 +102,12 @@ export const presets: Record<string, Preset> = {
   },
   'model-free': modelFree,
   islands,
+  gepa: {
+    description:
+      'For costly evaluators, as of prompts. Breeds from those that lead on some case, shows a few failures in full, and ' +
+      'tries each child on those before paying for the rest (GEPA).',
+    settings: { selection: { kind: 'ranked', size: 1 }, operators: { reflect: {} }, gates: { minibatch: {} } },
+  },
   alphaevolve: {
     description: 'Edits on islands of MAP-Elites grids, with inspirations and advice that evolves (AlphaEvolve).',
     settings: {

@@ -63,6 +63,8 @@ export interface Finding {
 /** What a part may do in one step. A method that needs budget throws `Halted` when there is none. */
 export interface StepContext {
   readonly search: SearchContext;
+  /** As its candidates have it, in `step`. */
+  readonly number: number;
   readonly island: Island;
   readonly operator: string;
   readonly random: Random;
@@ -98,6 +100,8 @@ export interface StepContext {
   ask(purpose: string, sections: Section[]): Promise<string>;
   /** The fitness of a program that is no candidate. It counts as an evaluation. */
   measure(program: Program): Promise<number | null>;
+  /** A child's scores in these cases, and in any others that its evaluator scores anyway. It counts as an evaluation. */
+  sample(child: Child, cases: string[]): Promise<Result['cases']>;
 
   readonly canEmbed: boolean;
   embed(text: string): Promise<number[] | undefined>;

@@ -50,7 +50,15 @@ export function startEvaluator(
   const questions = new Set<string>();
   let evaluating: Promise<void> | undefined;
   let outcome: Outcome | undefined;
-  const boundary: Boundary = { host, blame, calls: 0, isAsync: false, deadline, turn, markerOf: (value) => markers.get(value) };
+  const boundary: Boundary = {
+    host,
+    blame,
+    calls: 0,
+    isAsync: false,
+    deadline,
+    turn,
+    markerOf: (value) => markers.get(value),
+  };
 
   // Handles are kept in closures: code that has replaced a built-in could take them out of a collection.
   let releaseAll = (): void => open.release();

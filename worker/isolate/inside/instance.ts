@@ -100,7 +100,9 @@ export class Instance {
   #call(name: string, index: number, args: unknown[]): unknown {
     if (args.every(isPrimitive)) return this.#returned(this.#send([Request.call, index, ...args]));
     const [hasCallbacks, copies] = this.#pack(name, args);
-    return this.#returned(this.#send([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY));
+    return this.#returned(
+      this.#send([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY),
+    );
   }
 
   #returned(reply: Reply): unknown {

@@ -1,6 +1,14 @@
 import { prepareGlobals } from './globals.ts';
 import { runModule } from './module.ts';
-import { CALLBACK_KEY, type Module, type Modules, type ProgramHost, type ProgramSetup, type Reply, Request } from './protocol.ts';
+import {
+  CALLBACK_KEY,
+  type Module,
+  type Modules,
+  type ProgramHost,
+  type ProgramSetup,
+  type Reply,
+  Request,
+} from './protocol.ts';
 import { copyFor, copyOf, isPrimitive, replyOf, thrownOf } from './values.ts';
 
 /** Answers one `Request` about the export with that index. */

@@ -112,7 +112,8 @@ export interface EvaluatorHost {
 }
 
 /** How an evaluation ended, unless it was aborted. */
-export type Outcome = { returned: unknown } | { questions: string[] } | { thrown: Thrown } | { role: Role; message: string };
+export type Outcome =
+  { returned: unknown } | { questions: string[] } | { thrown: Thrown } | { role: Role; message: string };
 
 /** The messages by which isolated-vm reports these faults. Our own checks use the same words. */
 export const TIMED_OUT = 'Script execution timed out.';

@@ -5,6 +5,7 @@ import { exploit, explore, plan } from './ideas.ts';
 import { instructed } from './instructed.ts';
 import { mutations } from './mutations.ts';
 import { rerun, simplify, tune } from './polish.ts';
+import { reflect } from './reflect.ts';
 import { research } from './research.ts';
 import { retry } from './retry.ts';
 import { expand, rethink } from './thoughts.ts';
@@ -25,6 +26,7 @@ export const operators: Record<string, Part<Operator>> = {
   rethink,
   research,
   retry,
+  reflect,
   persona,
   transfer,
   merge,
