@@ -51,7 +51,7 @@ export function findProgram(folder: Folder, name: 'seed' | 'reference'): string 
   const found = within.some((path) => languageOf(path) !== 'text') ? [...code, `${name}/`] : code;
   if (found.length > 0 || name === 'reference') return sole(found, name);
   const prose = files.filter(isProse);
-  if (prose.length === 0 && within.length > 0 && within.every(isProse)) return `${name}/`;
+  if (files.length === 0 && within.length > 0 && within.every(isProse)) return `${name}/`;
   return sole(prose.length > 0 ? prose : files, name);
 }
 

@@ -5,7 +5,7 @@ import { builtinFiles } from '../../server/problems/builtin.ts';
 import { respondentFor } from '../../server/problems/ask/respondent.ts';
 import { asksForCode } from '../support/simulated-model.ts';
 import { httpTo, startService, until } from '../support/service.ts';
-import { useService } from './support.ts';
+import { climbing, programWith, useService } from './support.ts';
 
 const world = useService();
 const asked = () => world.requests().filter(({ text }) => !asksForCode(text));
@@ -106,6 +106,15 @@ test("a provider's fault pauses the search, and after a restart no answer is pai
   await world.api.client.resume(id);
   expect(await world.ended(id)).toMatchObject({ status: 'completed', best: { score: 2 } });
   expect(world.requests()).toHaveLength(8 - answered);
+});
+
+test('the default strategy does not take trials that ask a model for cheap ones', async () => {
+  const evaluator = 'export const evaluate = async (p, { ask }) => (await ask(`${p.value()}`), p.value());';
+  const { 'seed.md': _, ...files } = filesWith({ heldOut: false }, evaluator);
+  world.answerWith((request) => (asksForCode(request.text) ? climbing(request) : 'Yes.'));
+  const { name } = await world.api.client.submit({ files: { ...files, 'seed.ts': programWith(1) } });
+  const { usage } = await world.search({ problem: name, concurrency: 1, budget: { candidates: 3 } });
+  expect(usage.ask.calls).toBe(3);
 });
 
 test('a target that is reached still gets its held-out score', async () => {

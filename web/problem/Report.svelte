@@ -24,8 +24,8 @@
         facts={[
           ['Score', rounded(report.seedScore, 8)],
           ['One evaluation', duration(report.milliseconds / 1000)],
-          ['Repeatable', yesOrNo(report.repeatable)],
-          ['Spread over fresh seeds', rounded(report.spread)],
+          ['Repeatable', report.asked ? 'not tried' : yesOrNo(report.repeatable)],
+          ['Spread over fresh seeds', report.asked ? 'not tried' : rounded(report.spread)],
           ['Champions measured again', yesOrNo(report.noisy)],
           ['Kept apart from the evaluator', yesOrNo(report.tamperProof)],
         ]}

@@ -64,6 +64,7 @@ function byTrials(name: string, improve: typeof fit, usualEvaluations: number): 
           return (
             !isSearching &&
             !manifest.timed &&
+            !manifest.ask &&
             evaluations * evaluation <= mostSeconds &&
             evaluations <= CHEAP_SHARE * allowed
           );

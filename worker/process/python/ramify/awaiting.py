@@ -18,11 +18,11 @@ async def answer(host: Host, prompt: object) -> str:
     if answers is None:
         raise RuntimeError('context.ask() needs a limit in problem.yaml, such as "ask: { calls: 50 }".')
     question = json.dumps(plain(prompt))
-    if question in answers:
-        return answers[question]
-    questions[question] = None
-    count = 0
-    while count < len(questions):
-        count = len(questions)
-        await asyncio.sleep(GATHER_SECONDS)
-    host.finish(questions=list(questions))
+    if question not in answers:
+        questions[question] = None
+        count = 0
+        while count < len(questions):
+            count = len(questions)
+            await asyncio.sleep(GATHER_SECONDS)
+        host.finish(questions=list(questions))
+    return answers[question]
