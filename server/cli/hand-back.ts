@@ -26,7 +26,8 @@ function messageOf(step: CandidateSummary[], before: number | null, { manifest }
   const { id, score, interval, operator } = step.at(-1) as CandidateSummary;
   const ideas = step.flatMap(({ idea }) => idea?.replace(/\s+/g, ' ') ?? []);
   const idea = ideas.at(-1) ?? `Apply the operator "${operator}"`;
-  const subject = idea.length > SUBJECT_LENGTH ? `${idea.slice(0, SUBJECT_LENGTH - 1)}…` : idea.replace(/\.$/, '');
+  const subject =
+    idea.length > SUBJECT_LENGTH ? idea.slice(0, SUBJECT_LENGTH).replace(/\W*\S{0,20}$/, '…') : idea.replace(/\.$/, '');
   const name = manifest.timed ? 'Speed-up over the starting point' : (manifest.repository?.metric ?? 'Score');
   const gain = `${name}: ${scoreText(score, interval)}, from ${Number(before?.toPrecision(5))}.`;
   const told = ideas.length > 1 || idea.length > SUBJECT_LENGTH ? ideas : [];
