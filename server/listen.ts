@@ -16,9 +16,16 @@ export interface Listener {
 /** Alive, but not ready. */
 function unavailable(detail: string): RequestListener {
   const body = JSON.stringify({ type: 'about:blank', title: 'Service Unavailable', status: 503, detail });
-  return ({ url = '' }, response) => {
+  const page = `<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="refresh" content="1">
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<title>Ramify</title><link rel="icon" href="data:,">
+<main style="margin: 30vh 1em; font-family: system-ui; text-align: center">${detail} This page reloads by itself.</main>`;
+  return ({ url = '', headers }, response) => {
+    const [type, text] = headers.accept?.includes('text/html')
+      ? ['text/html', page]
+      : ['application/problem+json', body];
     if (/^(\/api\/v1)?\/live(\?|$)/.test(url)) response.writeHead(204).end();
-    else response.writeHead(503, { 'content-type': 'application/problem+json', 'retry-after': '1' }).end(body);
+    else response.writeHead(503, { 'content-type': type, 'retry-after': '1' }).end(text);
   };
 }
 

@@ -14,6 +14,7 @@ import { candidateRoutes } from './routes/candidates.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { eventRoutes } from './routes/events.ts';
 import { externalRoutes } from './routes/external.ts';
+import { formulaRoutes } from './routes/formulas.ts';
 import { historyRoutes } from './routes/history.ts';
 import { modelRoutes } from './routes/models.ts';
 import { problemRoutes } from './routes/problems.ts';
@@ -27,6 +28,7 @@ import type { Services } from './services.ts';
 
 const ROUTES = [
   problemRoutes,
+  formulaRoutes,
   searchRoutes,
   steeringRoutes,
   historyRoutes,

@@ -4,7 +4,7 @@ import type { HistoryEntry, Search } from '../api/types.ts';
 import { handBack, type Result } from './hand-back.ts';
 import { interruption } from './interrupt.ts';
 import { commandLine, type ClientOptions } from './options.ts';
-import { betterText, report, say, scoreText, type Line } from './output.ts';
+import { bestLines, report, say, type Line } from './output.ts';
 import { searchProgress, usageText, watch } from './progress.ts';
 import { saveBest } from './save.ts';
 
@@ -37,15 +37,13 @@ export function setExitCode(searches: Search[], interrupt: AbortSignal): void {
 }
 
 function searchLines(search: Search): Line[] {
-  const { id, status, reason, best, seedScore, direction, gap, leader, progress, counts } = search;
+  const { id, status, reason, leader, progress, counts } = search;
   const outcomes = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
   return [
     `Search ${id} is ${status}. ${reason ?? ''}`,
-    `Best: ${scoreText(best?.score, best?.interval)} (the seed has ${scoreText(seedScore)}; ${betterText(direction)})`,
-    typeof best?.testScore === 'number' && `Held out: ${scoreText(best.testScore)}`,
+    ...bestLines(search),
     progress?.message,
     leader && `warning: ${leader.message}`,
-    gap?.widening && `warning: ${gap.message}`,
     `Used: ${usageText(search)}. Outcomes, with the seed: ${outcomes.join(', ')}.`,
   ];
 }

@@ -1,5 +1,5 @@
 /** Results go to standard output, and everything else to standard error, so that `--json` can be piped. */
-import type { Checked, ComparisonPreview, Direction, Preview } from '../api/types.ts';
+import type { Checked, ComparisonPreview, Direction, Preview, Search } from '../api/types.ts';
 import { printable, printableJson } from '../terminal.ts';
 
 /** A line of a report, or nothing. */
@@ -27,6 +27,17 @@ export function scoreText(score: number | null | undefined, interval?: [number, 
 
 export function betterText(direction: Direction): string {
   return `${direction === 'maximize' ? 'higher' : 'lower'} is better`;
+}
+
+/** A best's scores beside the seed's, with a warning where the held-out ones disagree. */
+export function bestLines({ best, seedScore, seedTestScore, direction, unit, gap }: Search): Line[] {
+  const score = [scoreText(best?.score, best?.interval), best && unit].filter(Boolean).join(' ');
+  return [
+    `Best: ${score} (the seed has ${scoreText(seedScore)}; ${betterText(direction)})`,
+    typeof best?.testScore === 'number' &&
+      `Held out: ${scoreText(best.testScore)} (the seed has ${scoreText(seedTestScore)})`,
+    gap?.widening && `warning: ${gap.message}`,
+  ];
 }
 
 export function dollars(usd: number | null): string {

@@ -27,7 +27,7 @@ export function searchProgress(search: SearchDetail): Progress {
   const text = `best ${scoreText(search.best?.score, search.best?.interval)}${state} | ${usageText(search)}`;
   const notice = search.waiting
     ? [search.waiting.message, search.waiting.command ?? []].flat().join('\n  ')
-    : undefined;
+    : (search.failing ?? undefined);
   return { isRunning: search.status === 'running', share: shareDone(search), text, notice };
 }
 

@@ -35,7 +35,7 @@ export function withRepository(command: Command): Command {
     .option('--score <command>', 'prints the score')
     .option('--metric <name>', 'the name of the score in that output')
     .option('--minimize', 'a lower score is better')
-    .option('--held-out <command>', 'measures champions on inputs that the search never sees')
+    .option('--held-out <command>', 'measures each new best on inputs that the search never sees')
     .option('--timeout <seconds>', 'for one command; by default ten times what it takes at the start', count)
     .option('--expose <paths...>', 'what commands may read beyond the files in git')
     .option('--cache <folders...>', 'where commands may write beyond their worktree')

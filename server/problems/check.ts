@@ -8,6 +8,7 @@ import { hashOf } from '../hash.ts';
 import { findingsOf, note, warning } from './findings.ts';
 import { jobFor, type JobOverrides, seedValue } from './job.ts';
 import { allAlike, type Measurements, millisecondsOf, type Scored, scoresOf } from './measurements.ts';
+import { whereToLook } from './places.ts';
 import { canDistort, type Distortion, DISTORTIONS, probeOf } from './probes/programs.ts';
 import type { Problem } from './problem.ts';
 import { isText } from './program.ts';
@@ -45,7 +46,7 @@ async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overri
   const verdict = status === 'invalid' ? 'is invalid' : 'does not score';
   const under = blame === 'evaluator' ? ` under ${problem.harness.evaluator}` : '';
   throw new Refusal(
-    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${cureFor(result)}`.trimEnd(),
+    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${cureFor(result) || whereToLook(error ?? '', problem)}`.trimEnd(),
   );
 }
 

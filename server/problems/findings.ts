@@ -35,11 +35,13 @@ function* aboutNoise({ manifest }: Problem, { seed, repeats, fresh }: Measuremen
     const error = clip(failure.error ?? '', 300);
     yield warning(`The seed scored once, then failed when measured again. Make it work on every seed value: ${error}`);
   } else if (manifest.noisy === false && !allAlike([seed, ...repeats])) {
-    yield warning('The same seed value gave different scores, so luck could crown a champion. Remove "noisy: false".');
+    yield warning(
+      'The same random seed gave different scores, so a program could become the best by luck. Remove "noisy: false".',
+    );
   } else if (!manifest.timed && manifest.noisy === undefined && !allAlike([seed, ...repeats])) {
     const cure = manifest.format === 'ramify' ? 'Draw random numbers from context.random()' : 'Seed what is random';
     yield note(
-      'The same seed value gave different scores, so would-be champions are measured again. ' +
+      'The same random seed gave different scores, so each new best is measured again. ' +
         `${cure}, or set "timed: true" if speed is the score.`,
     );
   }

@@ -24,6 +24,13 @@ type Findings = Pick<ProblemRow, 'seedScore' | 'seedPicture' | 'check'>;
 
 const UNCHECKED: Findings = { seedScore: null, seedPicture: null, check: null };
 
+/** A version is known by the hash of its files, so one that comes back needs a line of its own. */
+function restored(files: Files, version: number, newest: number): Files {
+  const note = `# Version ${newest + 1} restores version ${version}.\n`;
+  const path = Object.keys(files).find((each) => /^problem\.ya?ml$/.test(each)) ?? 'restored.txt';
+  return { ...files, [path]: note + String(files[path] ?? '') };
+}
+
 export interface Scoring {
   scorerFor(problem: Problem): Scorer;
   /** Refuses a problem that this service cannot run, or whose settings for searches are wrong. */
@@ -98,14 +105,23 @@ export class ProblemRegistry {
     return { ...(await this.#check(problem, payer)), name: problem.manifest.name, notes: problem.notes };
   }
 
-  /** Checks a folder and stores it as a new version, unless it is a known one. */
+  /**
+   * Checks a folder and stores it as a new version, unless it is a known one. Where its name is taken, `refuse` stores
+   * nothing, and `replace` makes it the newest version even if it is an earlier one.
+   */
   async submit(
     files: Files,
     name?: string,
     payer?: Payer,
+    ifTaken?: 'refuse' | 'replace',
   ): Promise<{ row: ProblemRow; isNew: boolean; notes: string[] }> {
     const problem = readProblem(files, { name });
+    const newest = await this.store.problems.find(problem.manifest.name);
+    if (newest && ifTaken === 'refuse')
+      throw new Refusal(`There is a ${newest.builtin ? 'built-in ' : ''}problem named "${newest.name}" already.`, 409);
     const known = await this.store.problems.byHash(problem.hash);
+    if (known && newest && known.version < newest.version && ifTaken === 'replace')
+      return this.submit(restored(problem.files, known.version, newest.version), name, payer, ifTaken);
     const { row, isNew } = known
       ? { row: await this.checked(known, payer), isNew: false }
       : await this.#add(problem, await this.#check(problem, payer), false);

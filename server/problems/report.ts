@@ -8,7 +8,7 @@ export const CheckReport = z
     measurements: z.int().optional().describe('How many evaluations it is the mean of'),
     milliseconds: z.number().describe('One evaluation of the seed'),
     repeatable: z.boolean().describe('The same seed value gives the same score'),
-    noisy: z.boolean().describe('Would-be champions are measured again'),
+    noisy: z.boolean().describe('A program is measured again before it becomes the best'),
     spread: z.number().describe('Standard deviation of the seed score over fresh seed values'),
     packages: z
       .array(z.string())

@@ -54,7 +54,7 @@ function weaknesses({ manifest: { repository } }: Project, { habits }: Baseline)
   return [
     each(repository.test).length === 0 && 'There is no --test, so nothing checks that a candidate is still right.',
     workloads.length === 1 &&
-      'Only one workload is timed, and the winner may be slower on other inputs. Repeat --time with small and large ones.',
+      'Only one workload is timed, and the best program may be slower on other inputs. Repeat --time with small and large ones.',
     ...workloads.map(
       (command) =>
         habits.get(command)?.expectation.isSilent &&

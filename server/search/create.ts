@@ -87,10 +87,21 @@ export function checkBudget(budget: Budget, models: Model[], asked?: Model): voi
   }
 }
 
-/** The row of a new search, with everything that the request leaves open decided. */
-export function newRow(request: SearchRequest, problem: Problem, offered: Model[], capacity: number): SearchRow {
+/** The row of a new search, with everything that the request leaves open decided. It inherits from `source`. */
+export function newRow(
+  request: SearchRequest,
+  problem: Problem,
+  offered: Model[],
+  capacity: number,
+  source?: SearchRow,
+): SearchRow {
   const strategy = request.strategy ?? problem.manifest.search.strategy ?? 'default';
-  const settings = settingsFor(strategy, problem, offered.length > 0, request);
+  const hasModel = offered.length > 0;
+  // A strategy has other parts without a model than with one.
+  const settings =
+    source?.strategy === strategy && source.models.length > 0 === hasModel
+      ? resolveSettings(source.settings, request.settings ?? {})
+      : settingsFor(strategy, problem, hasModel, request);
   if (offered.length === 0 && usesModel(settings)) {
     throw new Refusal(
       `The strategy "${strategy}" needs a model, and there is none. Add one on the Models page, with RAMIFY_MODEL or in ramify.yaml; ` +
@@ -107,7 +118,7 @@ export function newRow(request: SearchRequest, problem: Problem, offered: Model[
     settings: settings as Record<string, Json>,
     models: models.map(({ name }) => name),
     concurrency: concurrency ?? Math.max(USUAL_CONCURRENCY, models.length > 0 ? 0 : 2 * capacity),
-    ...{ status: 'running', reason: null, fault: false, busy: true, guidance: null },
+    ...{ status: 'running', reason: null, fault: false, busy: true, guidance: source?.guidance ?? null },
     ...{ sequence: 0, counts: {}, usage: noUsage(), first: null, best: null },
     ...{ comparison: null, forkedFrom: null, owner: null, idempotencyKey: null, requestHash: null },
   };
@@ -130,7 +141,7 @@ export class SearchFactory {
   ) {}
 
   /** `origin` is the candidate that takes the place of the problem's seed, in a fork. */
-  async create(request: SearchRequest, origin?: string): Promise<NewSearch> {
+  async create(request: SearchRequest & { inherit?: boolean }, origin?: string): Promise<NewSearch> {
     const found = await this.problems.find(request.problem, request.version);
     const configured = this.catalog.entries.flatMap(({ settings: { name, use } }) => (use === 'ask' ? [] : name));
     const known = [...configured, EXTERNAL];
@@ -139,7 +150,10 @@ export class SearchFactory {
     const problem = await this.problems.load(found);
     this.checkRunnable(problem);
     const offered = [...new Set(request.models ?? configured)].map((name) => this.#model(name, found.name));
-    const row = newRow(request, problem, offered, this.problems.scoring.scorerFor(problem).capacity);
+    const source = request.inherit
+      ? await this.store.searches.find(parseCandidateId(origin ?? '')?.search ?? '')
+      : undefined;
+    const row = newRow(request, problem, offered, this.problems.scoring.scorerFor(problem).capacity, source?.search);
     checkBudget(
       row.budget,
       offered.filter(({ name }) => row.models.includes(name)),

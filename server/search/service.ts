@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Slots } from '../../worker/slots.ts';
 import { Refusal } from '../errors.ts';
@@ -12,7 +12,7 @@ import { checkBudget, type NewSearch, type SearchFactory } from './create.ts';
 import { modelsOf, Run } from './engine/run.ts';
 import { History } from './history/history.ts';
 import { loadHistory } from './history/load.ts';
-import type { Budget, SearchRequest } from './request.ts';
+import { HARD_LIMITS, type Budget, type SearchRequest } from './request.ts';
 import { checkCap, type Commitment } from './spending-cap.ts';
 
 /** A page that shows a search reads it again and again, so it stays in memory this long after each request. */
@@ -36,6 +36,7 @@ interface Entry {
 
 /** Starts, steers and deletes searches. Only those that have work to do, or have just been asked for, are in memory. */
 export class Searches {
+  readonly events = new EventEmitter<{ removed: [id: string] }>().setMaxListeners(0);
   readonly #entries = new Map<string, Entry>();
   /** Two requests with one idempotency key must not both find it unused. */
   readonly #keyed = new Slots(1);
@@ -120,12 +121,15 @@ export class Searches {
     await this.#stored(runs);
   }
 
-  /** Resumes a search with new totals for the limits given. A token with a cap can resume only its own. */
-  async resume(id: string, raised: Budget | undefined, by: string | null): Promise<void> {
+  /** Resumes a search with some limits raised or removed. A token with a cap can resume only its own. */
+  async resume(id: string, raised: Budget | undefined, by: string | null, removed: string[] = []): Promise<void> {
     this.#expectStorage();
     const run = await this.open(id);
     const [{ row }, { models, asking }] = [run.history, run.inputs];
-    const budget = { ...row.budget, ...raised };
+    const kept = Object.entries(row.budget).filter(([limit]) => !removed.includes(limit));
+    const budget: Budget = { ...Object.fromEntries(kept), ...raised };
+    if (HARD_LIMITS.every((limit) => budget[limit] === undefined))
+      throw new Refusal(`remove: keep at least one hard limit: ${HARD_LIMITS.join(', ')}.`);
     checkBudget(budget, models, asking?.model);
     this.factory.checkRunnable(run.inputs.problem);
     if (by !== null && by !== row.owner && (await this.store.tokens.find(by))?.capUsd !== null)
@@ -186,6 +190,7 @@ export class Searches {
     try {
       await (await previous)?.close(0);
       await this.store.journal.inTurn(() => this.store.searches.remove(id));
+      this.events.emit('removed', id);
     } finally {
       this.#entries.delete(id);
     }

@@ -31,6 +31,17 @@ export interface SearchFilter {
 export class SearchStore {
   constructor(private readonly db: Db) {}
 
+  /** The held-out score of a problem version's own seed, which forks do not start from. */
+  async seedTestScore(problem: string): Promise<number | null> {
+    const isTested = sql`${searches.forkedFrom} is null and ${searches.first} ->> 'testScore' is not null`;
+    const [row] = await this.db
+      .select({ first: searches.first })
+      .from(searches)
+      .where(and(eq(searches.problem, problem), isTested))
+      .limit(1);
+    return row?.first?.testScore ?? null;
+  }
+
   async find(id: string): Promise<SearchListing | undefined> {
     return (await this.#select(eq(searches.id, id)))[0];
   }

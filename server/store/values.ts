@@ -42,6 +42,8 @@ export interface Account {
 export interface SearchUsage extends Spent {
   calls: number;
   estimatedCalls: number;
+  /** The latest calls, where they have all failed. */
+  failing?: { calls: number; error: string };
   models: Account[];
   operators: Account[];
   /** The evaluator's calls. They are in the totals, and in neither list. */

@@ -46,7 +46,30 @@ describe('steering', () => {
     await api.client.stop(id);
   });
 
-  test('an injected program takes the title, and loses it when it is excluded', async () => {
+  test('undoing an exclusion leaves a descendant out that was excluded by itself', async () => {
+    const id = await waiting(api, { strategy: 'greedy' });
+    for (const guess of [2, 3]) {
+      await answer(api, id, guess);
+      await bestReaches(api, id, guess);
+    }
+    await api.client.stop(id);
+    const steer = (action, number) => api.post(`/searches/${id}/${action}`, { candidate: `${id}-${number}` });
+    await steer('exclude', 2);
+    await steer('exclude', 1);
+    expectRefusal(await steer('include', 2), 409, /descends from an excluded/);
+    expect((await steer('include', 1)).body.best.score).toBe(2);
+    expect((await steer('include', 2)).body.best.score).toBe(3);
+  });
+
+  test('a count of errors that differ in their numbers quotes none of them', async () => {
+    const seeds = [7, 8].map((number) => ({ code: `export function guess() { throw new Error('No ${number}'); }` }));
+    const { id } = await api.search(request({ seeds }));
+    expect((await api.get(`/searches/${id}/insights`)).body.errors).toMatchObject([
+      { count: 2, message: expect.stringMatching(/No #$/) },
+    ]);
+  });
+
+  test('an injected program becomes the best, until it is excluded', async () => {
     const id = await waiting(api, { seeds: [{ code: guessing(20) }, { candidate: `${done.id}-1` }] });
     const { status, body: injected } = await api.post(`/searches/${id}/inject`, { code: guessing(888_888) });
     expect([status, injected.operator]).toEqual([201, 'inject']);

@@ -64,7 +64,9 @@ test.each([true, false])('nor do they reach the log, as plain lines or not: %s',
 test.skipIf(!existsSync('/dev/full'))(
   'output that nobody reads is no fault, and output that is lost is one',
   async () => {
-    expect(await shell(`"$@" best --url ${api.url} | true`)).toMatchObject({ err: `${id}-0 scores 1 on guess.\n` });
+    expect(await shell(`"$@" best --url ${api.url} | true`)).toMatchObject({
+      err: expect.stringMatching(`^${id}-0, on guess\nBest: 1 .*\n(Held out: .*\n)?$`),
+    });
     expect(await shell(`"$@" searches --url ${api.url} >/dev/full`)).toMatchObject({
       code: 1,
       err: expect.stringMatching(/^The output could not be written \(ENOSPC.*\n$/),

@@ -129,6 +129,13 @@ function f(x) {
     expect((await improve(simplify, child.program, safely, 100)).child).toBeUndefined();
   });
 
+  test('names the cut that raised the score', async () => {
+    const program = programOf(block('function f(x) {\n  return x + 9;\n}'));
+    const measure = (child) => (codeOf(child).includes('return x;') ? 1 : codeOf(child) === codeOf(program) ? 0 : null);
+    const { child } = await improve(simplify, program, measure, 20);
+    expect(child.idea).toBe('Remove code that made the score worse: `x + 9` becomes `x`');
+  });
+
   test('keeps to its allowance', async () => {
     expect((await improve(simplify, cluttered, safely, 3)).measured).toHaveLength(3);
   });

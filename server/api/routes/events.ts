@@ -47,8 +47,10 @@ export function eventRoutes(services: Services): Route[] {
     return streamSSE(context, async (stream) => {
       let changed = new Set<string>();
       const onCommit = ({ id }: SearchRow): unknown => changed.add(id);
+      const onRemoval = (id: string): unknown => changed.add(id);
       const onOutage = (): void => searches.rows.forEach(onCommit);
       store.journal.on('committed', onCommit).on('outage', onOutage);
+      searches.events.on('removed', onRemoval);
       streams += 1;
       try {
         for (let beatAt = 0; !stream.aborted && !closing.aborted;) {
@@ -70,6 +72,7 @@ export function eventRoutes(services: Services): Route[] {
         log.warn({ err: error }, 'An event stream broke off');
       } finally {
         streams -= 1;
+        searches.events.off('removed', onRemoval);
         store.journal.off('committed', onCommit).off('outage', onOutage);
       }
     });
@@ -104,7 +107,8 @@ export function eventRoutes(services: Services): Route[] {
       },
     }),
     route('get', '/events', {
-      summary: 'Follow all searches: a `search` event for each one that changes, at most twice a second',
+      summary:
+        'Follow all searches: a `search` event for each one that changes, at most twice a second, and `deleted` with its id',
       needs: 'viewer',
       reply: 'text/event-stream',
       handle: ({ context }) =>
@@ -112,10 +116,13 @@ export function eventRoutes(services: Services): Route[] {
           everyMs: 500,
           watched: [],
           async send(changed, write) {
-            const found = await Promise.allSettled([...changed].map((id) => searches.find(id)));
-            for (const each of found) {
+            const ids = [...changed];
+            const found = await Promise.allSettled(ids.map((id) => searches.find(id)));
+            for (const [index, each] of found.entries()) {
               if (each.status === 'fulfilled')
                 await write(`event: search\ndata: ${JSON.stringify(searchView(each.value))}\n\n`);
+              else if (each.reason instanceof Refusal && each.reason.status === 404)
+                await write(`event: deleted\ndata: ${JSON.stringify({ id: ids[index] })}\n\n`);
             }
             return true;
           },

@@ -14,7 +14,7 @@ import { Search } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
 import { readUpload, UPLOAD } from '../upload.ts';
 import { findings } from '../views/candidates.ts';
-import { leaderboardEntry, problemDetail, problemSummary, showpiece } from '../views/problems.ts';
+import { leaderboardEntry, problemDetail, problemSummary, showpiece, submitted } from '../views/problems.ts';
 import { searchView } from '../views/searches.ts';
 
 const { VersionQuery } = schemas;
@@ -27,16 +27,27 @@ export function problemRoutes({ store, problems, searches }: Services): Route[] 
     route('post', '/problems', {
       summary: 'Submit a problem. Its seed is scored and its evaluator checked first',
       needs: 'member',
-      query: NameQuery,
+      query: NameQuery.extend({
+        ifTaken: z
+          .enum(['refuse', 'replace'])
+          .optional()
+          .describe(
+            'Where the name is taken: answer 409, or make the files the newest version even if they are an earlier one',
+          ),
+      }),
       takes: UPLOAD,
       reply: schemas.Submitted,
       status: 201,
       also: { 200: { description: 'These very files are a known version', content: json(schemas.Submitted) } },
-      async handle({ context, visitor }) {
+      async handle({ query, context, visitor }) {
         const { files, name } = await readUpload(context.req);
-        const { row, isNew, notes } = await problems.submit(files, name, payerFor(store, visitor.token?.id));
-        const submitted = { name: row.name, version: row.version, seedScore: row.seedScore, check: row.check, notes };
-        return isNew ? submitted : context.json(submitted);
+        const { row, isNew, notes } = await problems.submit(
+          files,
+          name,
+          payerFor(store, visitor.token?.id),
+          query.ifTaken,
+        );
+        return isNew ? submitted(row, notes) : context.json(submitted(row, notes));
       },
     }),
     route('post', '/checks', {

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
-import { estimate } from '../../search/reports/estimate.ts';
 import { SearchRequest } from '../../search/request.ts';
 import { page } from '../paging.ts';
 import { IDEMPOTENCY, payerOf, route, type Route } from '../route.ts';
 import { pageOf, PageQuery } from '../schemas/common.ts';
 import { Preview, Search, SearchDetail, SearchStatus } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
-import { messages } from '../views/candidates.ts';
+import { previewOf } from '../views/preview.ts';
 import { searchView } from '../views/searches.ts';
 import { waiting } from '../views/waiting.ts';
 
@@ -35,11 +34,8 @@ export function searchRoutes(services: Services): Route[] {
       needs: 'member',
       body: SearchRequest,
       reply: Preview,
-      async handle({ body, context }) {
-        const search = await searches.factory.create(body);
-        const preview = await estimate(store, search, context.req.raw.signal);
-        return { ...preview, messages: messages(preview.messages), warnings: search.warnings };
-      },
+      handle: async ({ body, context }) =>
+        previewOf(store, await searches.factory.create(body), context.req.raw.signal),
     }),
     route('get', '/searches', {
       summary: 'List searches, newest first',

@@ -14,7 +14,7 @@ export const CandidateSummary = z
     score: z.number().nullable(),
     interval: Interval.nullable(),
     measurements: z.int().describe('How many evaluations the score is the mean of'),
-    testScore: z.number().nullable().describe('On the held-out split; champions only'),
+    testScore: z.number().nullable().describe('On the held-out split; for the seed and each new best'),
     champion: z.boolean().describe('It is or was the best of its search'),
     parents: z.array(z.string()),
     operator: z.string(),
@@ -82,7 +82,9 @@ export const Graph = z
     seconds: z.array(z.number()),
     tokens: z.array(z.int()),
     usd: z.array(z.number()),
-    champions: z.array(z.int()).describe('Numbers of the candidates that became the best, in order: the best-so-far line'),
+    champions: z
+      .array(z.int())
+      .describe('Numbers of the candidates that became the best, in order: the best-so-far line'),
   })
   .meta({ id: 'Graph' });
 export type Graph = z.infer<typeof Graph>;

@@ -24,6 +24,11 @@ export type Checked = z.infer<typeof Checked>;
 export const Submitted = Checked.extend({ version: z.int() }).meta({ id: 'Submitted' });
 export type Submitted = z.infer<typeof Submitted>;
 
+export const TableSummary = z
+  .object({ rows: z.int(), columns: z.array(z.string()).describe('Those that hold numbers') })
+  .meta({ id: 'TableSummary' });
+export type TableSummary = z.infer<typeof TableSummary>;
+
 export const ProblemSummary = z
   .object({
     name: z.string(),
@@ -34,7 +39,12 @@ export const ProblemSummary = z
     builtin: z.boolean(),
     tamperProof: z.boolean(),
     seedScore: z.number().nullable().describe('Null until the seed has been scored'),
-    best: z.object({ id: z.string(), score: z.number() }).nullable().describe('The head of the leaderboard'),
+    seedTestScore: z.number().nullable().describe('On the held-out split. Null until a search has scored it there'),
+    unit: z.string().nullable().describe('Of its scores'),
+    best: z
+      .object({ id: z.string(), score: z.number(), testScore: z.number().nullable() })
+      .nullable()
+      .describe('The head of the leaderboard'),
     picture: z.string().nullable().describe("The address of the best program's picture, or else the seed's"),
     records: Manifest.shape.records.unwrap(),
     createdAt: Time,

@@ -15,10 +15,12 @@ export const Search = z
     problem: z.string(),
     version: z.int(),
     direction: Direction,
+    unit: z.string().nullable().describe('Of its scores'),
     status: SearchStatus,
     reason: z.string().nullable().describe('Why it is not running, and what to do'),
     fault: z.boolean().describe('A fault ended or paused it, not a person or its budget'),
     notice: z.string().nullable().describe('Says so when no model is in use'),
+    failing: z.string().nullable().describe('Says so while it runs, but its calls to a model fail'),
     strategy: z.string(),
     settings: Params.describe("The strategy's parts, with every default and override filled in"),
     models: z.array(z.string()),
@@ -26,6 +28,7 @@ export const Search = z
     seed: z.int(),
     budget: z.object({ ...Budget.shape, candidates: z.int().optional().describe('0 where it only scores its seeds') }),
     seedScore: z.number().nullable(),
+    seedTestScore: z.number().nullable().describe('On the held-out split'),
     best: z
       .object({
         id: z.string(),
@@ -73,7 +76,16 @@ export type SearchDetail = z.infer<typeof SearchDetail>;
 
 export const Resume = strict({ budget: Budget.optional().describe('New totals, for the limits given') });
 
-export const ForkRequest = strict({ ...SearchRequest.omit({ problem: true }).shape }).meta({ id: 'ForkRequest' });
+export const ResumeSearch = strict({
+  ...Resume.shape,
+  remove: z.array(Budget.keyof()).optional().describe('Limits that no longer hold'),
+});
+export type ResumeSearch = z.infer<typeof ResumeSearch>;
+
+export const ForkRequest = strict({
+  ...SearchRequest.omit({ problem: true }).shape,
+  inherit: z.boolean().optional().describe("Keep its search's guidance and, with the same strategy, its settings"),
+}).meta({ id: 'ForkRequest' });
 export type ForkRequest = z.infer<typeof ForkRequest>;
 
 export const Preview = z
@@ -137,6 +149,7 @@ export interface SearchEvents {
   guidance: { text: string };
   inject: { candidate: string };
   exclude: { candidate: string };
+  include: { candidate: string };
   fork: { candidate: string; search: string };
   warning: { message: string };
 }

@@ -55,9 +55,9 @@ export function insights({ history, strategy: { search } }: Run): Insights {
   return {
     operators: yields(tally.operators, row.usage.operators),
     models: yields(tally.models, row.usage.models),
-    errors: commonest.map(({ count, example: { status, error, number } }) => ({
+    errors: commonest.map(({ count, message, example: { status, number } }) => ({
       status,
-      message: error?.split('\n', 1)[0] ?? '',
+      message,
       count,
       example: idOf(number),
     })),

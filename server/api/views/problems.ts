@@ -3,7 +3,7 @@ import type { CandidateRow, ProblemRow } from '../../store/schema.ts';
 import type { Store } from '../../store/store.ts';
 import { candidateId } from '../../store/values.ts';
 import { API_ROOT } from '../http.ts';
-import type { LeaderboardEntry, ProblemDetail, ProblemSummary } from '../schemas/problems.ts';
+import type { LeaderboardEntry, ProblemDetail, ProblemSummary, Submitted } from '../schemas/problems.ts';
 
 /** The head of the leaderboard, and its picture or else the seed's. */
 export async function showpiece(
@@ -15,11 +15,17 @@ export async function showpiece(
   return { leader, picture: picture ?? row.seedPicture };
 }
 
+export function submitted({ name, version, seedScore, check }: ProblemRow, notes: string[]): Submitted {
+  return { name, version, seedScore, check, notes };
+}
+
 export async function problemSummary(store: Store, row: ProblemRow): Promise<ProblemSummary> {
   const { name, version, runtime, builtin, seedScore, manifest } = row;
   const { leader, picture } = await showpiece(store, row);
   const best =
-    leader && leader.score !== null ? { id: candidateId(leader.search, leader.number), score: leader.score } : null;
+    leader && leader.score !== null
+      ? { id: candidateId(leader.search, leader.number), score: leader.score, testScore: leader.testScore }
+      : null;
   return {
     name,
     version,
@@ -29,6 +35,8 @@ export async function problemSummary(store: Store, row: ProblemRow): Promise<Pro
     builtin,
     tamperProof: manifest.format === 'ramify' && runtime !== 'external',
     seedScore,
+    seedTestScore: best && (await store.searches.seedTestScore(row.hash)),
+    unit: manifest.unit ?? null,
     best,
     // The address changes with the best, so that a page notices.
     picture: picture && `${API_ROOT}/problems/${name}/picture?version=${version}&of=${best?.id ?? 'seed'}`,

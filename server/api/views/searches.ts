@@ -19,8 +19,9 @@ function gap({ search: { first, best }, problem: { manifest } }: SearchListing):
   const train = signed(best.score - first.score, manifest.direction);
   const test = signed(best.testScore - first.testScore, manifest.direction);
   const widening = train > 0 && test < CARRIED_OVER * train;
-  const [onTrain, onTest] = [train, test].map((gain) => figure(Number(gain.toPrecision(4))));
-  const gains = `The best gains ${onTrain} over the seed on the train split, and ${onTest} on the held-out one.`;
+  const [onTrain, onTest] = [train, Math.abs(test)].map((gain) => figure(Number(gain.toPrecision(4))));
+  const onHeldOut = test < 0 ? `but is ${onTest} worse than the seed` : `and ${onTest}`;
+  const gains = `The best gains ${onTrain} over the seed on the train split, ${onHeldOut} on the held-out one.`;
   return {
     widening,
     message: widening ? `${gains} It may be fitting the train cases: give the evaluator more of them.` : gains,
@@ -55,17 +56,22 @@ export function searchView(listing: SearchListing): Search {
     comparison,
     forkedFrom,
   } = search;
-  const { models: _byModel, operators: _byOperator, ...usage } = search.usage;
+  const { models: _byModel, operators: _byOperator, failing, ...usage } = search.usage;
   return {
     id,
     label,
     problem: problem.name,
     version: problem.version,
     direction: problem.manifest.direction,
+    unit: problem.manifest.unit ?? null,
     status,
     reason,
     fault,
     notice: models.length === 0 ? NO_MODEL : null,
+    failing:
+      status === 'running' && failing && failing.calls > 1
+        ? `Calls to a model keep failing, and are being tried again. ${failing.error}`
+        : null,
     strategy,
     settings,
     models,
@@ -73,6 +79,7 @@ export function searchView(listing: SearchListing): Search {
     seed,
     budget,
     seedScore: search.first?.score ?? null,
+    seedTestScore: search.first?.testScore ?? null,
     best: search.best && bestView(id, search.best),
     leader: leaderView(search),
     progress: progressOf(listing),

@@ -4,7 +4,7 @@ import { Refusal } from '../../errors.ts';
 import { unlessAbsent, withHistory } from '../connect.ts';
 import { handBack } from '../hand-back.ts';
 import { clientCommand, type ClientOptions } from '../options.ts';
-import { report, say, scoreText } from '../output.ts';
+import { bestLines, report, say } from '../output.ts';
 import { saveBest } from '../save.ts';
 
 /** The search with this id, or else the newest. For a problem's name, the one whose program leads it, as its best. */
@@ -22,7 +22,12 @@ export async function searchFor(client: Client, name: string | undefined): Promi
   if (!leader)
     throw new Refusal(`The newest version of "${name}" has not been searched. Start with "ramify run ${name}".`);
   const { id, score, interval, measurements, testScore } = leader;
-  return { ...(await client.search(leader.search)), best: { id, score, interval, measurements, testScore } };
+  const found = await client.search(leader.search);
+  return {
+    ...found,
+    best: { id, score, interval, measurements, testScore },
+    gap: found.best?.id === id ? found.gap : null,
+  };
 }
 
 export const best = clientCommand('best')
@@ -42,7 +47,7 @@ export const best = clientCommand('best')
       const { code, files } = await client.candidate(best.id);
       const isPrinted = options.out === undefined && (options.json === true || Object.keys(files ?? {}).length === 1);
       const file = isPrinted ? null : await saveBest(client, search, best.id, options.out);
-      say(`${best.id} scores ${scoreText(best.score, best.interval)} on ${problem}.`);
+      say([`${best.id}, on ${problem}`, ...bestLines(search)].filter(Boolean).join('\n'));
       if (isPrinted && !options.json && !process.stdout.isTTY) process.stdout.write(code ?? '');
       else report(options, { ...best, search: id, code, files, file }, [file ? `It is in ${file}` : code]);
     }),

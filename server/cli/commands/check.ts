@@ -9,7 +9,7 @@ import { preflightLines, projectFor, type RepositoryOptions, withRepository, wit
 function findingsOf({ name, check }: Checked): Line[] {
   if (!check) return [`${name} is well formed. Its evaluator is external, so nothing was scored.`];
   const noise = check.noisy
-    ? ` It is noisy (spread ${Number(check.spread.toPrecision(2))}), so champions are measured again.`
+    ? ` It is noisy (spread ${Number(check.spread.toPrecision(2))}), so each new best is measured again.`
     : '';
   return [
     `${name}: the seed scores ${scoreText(check.seedScore, check.interval)} in ${Math.round(check.milliseconds)} ms.`,

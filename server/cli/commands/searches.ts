@@ -5,8 +5,10 @@ import { report, scoreText, table } from '../output.ts';
 import { usageText } from '../progress.ts';
 
 function rowOf(search: Search): string[] {
-  const { id, problem, strategy, status, best } = search;
-  return [id, problem, strategy, status, scoreText(best?.score, best?.interval), usageText(search)];
+  const { id, problem, strategy, status, best, seedScore, seedTestScore, gap } = search;
+  const others = [seedScore, best?.testScore, seedTestScore].map((score) => scoreText(score));
+  const warning = gap?.widening ? 'may be overfit' : '';
+  return [id, problem, strategy, status, scoreText(best?.score, best?.interval), ...others, usageText(search), warning];
 }
 
 export const searches = clientCommand('searches')
@@ -17,7 +19,10 @@ export const searches = clientCommand('searches')
     withHistory(options, async (client) => {
       const page = await client.json<Page<Search>>('GET', '/searches', { query: { problem, limit: options.limit } });
       report(options, page, [
-        ...table([['id', 'problem', 'strategy', 'status', 'best', 'used'], ...page.items.map(rowOf)]),
+        ...table([
+          ['id', 'problem', 'strategy', 'status', 'best', 'seed', 'best held out', 'seed held out', 'used', ''],
+          ...page.items.map(rowOf),
+        ]),
         page.next !== null && 'There are older ones. Raise --limit to see them.',
       ]);
     }),

@@ -24,6 +24,16 @@ function statementsIn(path: string, text: string, spans: Span[]): Edit[] {
 
 const gainOf = ({ start, end, text }: Edit): number => end - start - text.length;
 
+function inWords({ path, start, end, text }: Edit, { files }: Program): string {
+  const quote = (code: string): string =>
+    `\`${code
+      .trim()
+      .replace(/\s+/g, ' ')
+      .replace(/(?<=^.{80}).+/u, '…')}\``;
+  const before = quote(files[path]?.slice(start, end) ?? '');
+  return text.trim() ? `${before} becomes ${quote(text)}` : before;
+}
+
 /** Largest first. */
 function cutsOf(program: Program, enforceBlocks: boolean | undefined): Edit[] {
   return Object.entries(editableSpans(program, enforceBlocks))
@@ -41,6 +51,7 @@ export async function simplify(program: Program, measure: Measure, options: Tuni
   const refused = new Set<string>();
   let [current, fitness, removed] = [program, options.fitness, 0];
   let cuts = cutsOf(current, options.enforceBlocks);
+  const gains: string[] = [];
 
   // Offsets shift with every cut, so a cut that was refused is known again by its line and its text.
   const keyOf = ({ path, start, end, text }: Edit): string => {
@@ -52,11 +63,16 @@ export async function simplify(program: Program, measure: Measure, options: Tuni
     const shorter = edited(current, [cut]);
     const measured = await trials.one(shorter);
     if (measured >= fitness && measured > -Infinity) {
+      if (measured > fitness) gains.push(inWords(cut, current));
       [current, fitness, removed] = [shorter, measured, removed + gainOf(cut)];
       const all = cutsOf(current, options.enforceBlocks);
       cuts = [...all.filter((next) => !refused.has(keyOf(next))), ...all.filter((next) => refused.has(keyOf(next)))];
     } else refused.add(keyOf(cut));
   }
   if (removed === 0) return undefined;
-  return { program: current, idea: `Remove ${removed} characters that the score does not need` };
+  const idea =
+    gains.length > 0
+      ? `Remove code that made the score worse: ${gains.slice(0, 3).join('; ')}${gains.length > 3 ? '; and more' : ''}`
+      : `Remove ${removed} characters that the score does not need`;
+  return { program: current, idea };
 }

@@ -51,8 +51,21 @@ export class Champion {
 
   /** Bars candidates, and makes the best of the rest the champion. */
   async exclude(barred: Candidate[]): Promise<void> {
-    const { population } = this.history;
     this.history.revise(barred, { excluded: true, merit: null });
+    await this.#elect();
+  }
+
+  /** Undoes `exclude`. On a noisy problem only those that were measured again return to the leaderboard. */
+  async include(freed: Candidate[]): Promise<void> {
+    for (const candidate of freed.filter(isScored)) {
+      if (!this.duels || candidate.champion) this.history.update(candidate, { merit: this.#signed(candidate.score) });
+    }
+    this.history.revise(freed, { excluded: false });
+    await this.#elect();
+  }
+
+  async #elect(): Promise<void> {
+    const { population } = this.history;
     const [heir] = population.settled
       .filter(isScored)
       .filter(({ merit }) => merit !== null)

@@ -53,7 +53,7 @@ interface Sent {
 }
 
 export function unpriced({ name }: Model): string {
-  return `A dollar budget cannot be kept with "${name}", which has no price. Give it one in ramify.yaml, or limit tokens instead.`;
+  return `A dollar budget cannot be kept with "${name}", which has no price. Give it one on the Models page or in ramify.yaml, or limit tokens instead.`;
 }
 
 /** The size of prompt that leaves a model room to answer. */
@@ -110,6 +110,7 @@ export class ModelCalls {
       });
       if ('reply' in completion) {
         const { reply } = completion;
+        this.history.countFailure(undefined);
         const isEmpty = reply.flaw?.startsWith(CUT_OFF) && !stripReasoning(reply.text).trim();
         known.emptyReplies = isEmpty ? known.emptyReplies + 1 : 0;
         if (known.emptyReplies >= EMPTY_REPLIES) {
@@ -123,6 +124,7 @@ export class ModelCalls {
       const { kind, message, adapted } = completion.fault;
       if (adapted) continue;
       if (kind === 'withdrawn') throw new Halted();
+      this.history.countFailure(message);
       if (kind === 'overflow') known.promptLimit = Math.floor(0.8 * sizeOf(messages));
       tries[kind] = (tries[kind] ?? 0) + 1;
       if (tries[kind] >= TRIES[kind])

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Program, Scorer } from '../../../worker/job.ts';
 import { messageOf } from '../../../worker/text.ts';
 import { Refusal } from '../../errors.ts';
+import { EXTERNAL } from '../../models/external.ts';
 import type { Model } from '../../models/model.ts';
 import type { Asking } from '../../problems/ask/asking.ts';
 import type { Problem } from '../../problems/problem.ts';
@@ -144,6 +145,10 @@ export class Run extends EventEmitter<{ idle: [] }> {
   guide(text: string): void {
     this.history.set({ guidance: text.trim() || null });
     this.history.event('guidance', { text });
+    if (!this.#ticker || this.history.row.models.join() !== EXTERNAL) return;
+    // Prompts may wait for a person for hours. Those that nobody has taken are written again, with the guidance.
+    this.#withdraw.abort(new Halted());
+    this.#withdraw = controller();
   }
 
   inject(program: Program): Candidate {
@@ -159,6 +164,21 @@ export class Run extends EventEmitter<{ idle: [] }> {
     if (root.excluded) return;
     this.history.event('exclude', { candidate: root.number });
     await this.#track(this.#champion.exclude(this.history.population.subtree(root)));
+  }
+
+  /** Undoes an exclusion, but not for those descendants that another one covers. */
+  async include(root: Candidate): Promise<void> {
+    const { population } = this.history;
+    const roots = (await this.history.exclusions()).filter((other) => other !== root);
+    const barred = new Set(roots.flatMap((other) => population.subtree(other)));
+    if (!root.excluded) return;
+    if (barred.has(root))
+      throw new Refusal(
+        `Candidate ${root.number} descends from an excluded candidate. Undo that exclusion first.`,
+        409,
+      );
+    this.history.event('include', { candidate: root.number });
+    await this.#track(this.#champion.include(population.subtree(root).filter((each) => !barred.has(each))));
   }
 
   /** Starts nothing new, and gives calls in flight some time. A running search stays running, for the next start. */

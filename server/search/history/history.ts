@@ -90,6 +90,7 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
 
   setStatus(status: SearchRow['status'], reason: string | null, fault = false): void {
     Object.assign(this.#row, { status, reason, fault });
+    delete this.#row.usage.failing;
     this.event('status', { status, reason });
   }
 
@@ -200,6 +201,14 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
     charge(this.#row.usage, call);
   }
 
+  /** Counts the calls in a row that a provider has failed. An answer, with no error, ends the count. */
+  countFailure(error: string | undefined): void {
+    const { usage } = this.#row;
+    if (error === undefined) delete usage.failing;
+    else usage.failing = { calls: (usage.failing?.calls ?? 0) + 1, error };
+    this.set();
+  }
+
   updateCall(call: CallRow, changes: Partial<CallRow> = {}): void {
     this.#put('calls', Object.assign(call, changes));
     this.set();
@@ -226,6 +235,17 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
 
   callOf({ call }: Candidate): Promise<CallRow | undefined> {
     return this.#read(() => this.store.history.call(this.row.id, call ?? -1));
+  }
+
+  /** The candidates that a person has excluded, and not included again. */
+  async exclusions(): Promise<Candidate[]> {
+    const events = await this.#read(() => this.store.history.happenings(this.row.id, { limit: this.row.sequence }));
+    const numbers = new Set<number>();
+    for (const { type, data } of events) {
+      if (type === 'exclude') numbers.add(Number(data?.candidate));
+      if (type === 'include') numbers.delete(Number(data?.candidate));
+    }
+    return [...numbers].map((number) => this.population.get(number));
   }
 
   /** The latest notes of a kind from other searches. None in a comparison, whose searches must be independent. */

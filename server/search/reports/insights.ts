@@ -22,7 +22,7 @@ export class Tally {
   readonly operators = new Map<string, Yield>();
   readonly models = new Map<string, Yield>();
   readonly islands = new Map<number, number>();
-  readonly errors = new Map<string, { count: number; example: Candidate }>();
+  readonly errors = new Map<string, { count: number; message: string; example: Candidate }>();
   readonly grid = new Map<string, { cell: number[]; elite: Scored }>();
   /** The Pareto front. Of candidates that are equal in every objective, the first stands for all. */
   front: { member: Scored; values: number[] }[] = [];
@@ -51,7 +51,14 @@ export class Tally {
       const [rarest] = [...this.errors].reduce((least, next) => (next[1].count < least[1].count ? next : least));
       this.errors.delete(rarest);
     }
-    this.errors.set(kind, { count: (this.errors.get(kind)?.count ?? 0) + 1, example: candidate });
+    const [line = ''] = (candidate.error ?? '').split('\n', 1);
+    const { count, message } = this.errors.get(kind) ?? { count: 0, message: line };
+    // A count of several messages must not quote just one of them.
+    this.errors.set(kind, {
+      count: count + 1,
+      message: message === line ? line : causeOf(candidate),
+      example: candidate,
+    });
   }
 
   #place(candidate: Scored): void {

@@ -1,0 +1,74 @@
+/** Makes a problem of a lone CSV file: the gallery's `fit-formula`, with that data. */
+import { posix } from 'node:path';
+import { parse, stringify } from 'yaml';
+import type { Files } from '../../worker/job.ts';
+import { readTable } from '../../worker/table.ts';
+import { messageOf } from '../../worker/text.ts';
+import { Refusal } from '../errors.ts';
+import { suggest } from '../validate.ts';
+import { builtinFiles } from './builtin.ts';
+import { decodeFile } from './decode.ts';
+import type { Manifest } from './manifest.ts';
+
+/** Past this many cells, a fit may need more than the gallery's limits. */
+const SMALL_TABLE = 10_000;
+
+export interface Table {
+  file: string;
+  text: string;
+  rows: number;
+  /** Those that hold numbers. */
+  columns: string[];
+}
+
+function rowsOf(text: string, file: string): ReturnType<typeof readTable> {
+  try {
+    return readTable(text, file);
+  } catch (error) {
+    throw new Refusal(messageOf(error));
+  }
+}
+
+export function tableIn(files: Files): Table {
+  const [[path, content] = ['', ''], ...others] = Object.entries(files);
+  const text = decodeFile(path, content);
+  if (others.length > 0 || !/\.[ct]sv$/i.test(path) || typeof text !== 'string')
+    throw new Refusal('Give exactly one .csv or .tsv file. A spreadsheet can save a sheet as CSV.');
+  const file = posix.basename(path);
+  const rows = rowsOf(text, file);
+  const columns = Object.keys(rows[0] ?? {}).filter(
+    (name) => rows.filter((row) => typeof row[name] === 'number').length > rows.length / 2,
+  );
+  if (columns.length < 2)
+    throw new Refusal(
+      `${file} needs two columns of numbers, and has ${columns.length}. Remove any units from the cells.`,
+    );
+  return { file, text, rows: rows.length, columns };
+}
+
+export async function formulaProblem(
+  { file, text, rows, columns }: Table,
+  target: string,
+  name: string,
+): Promise<Files> {
+  if (!columns.includes(target))
+    throw new Refusal(`target: ${file} has no column of numbers "${target}". ${suggest(target, columns)}`);
+  const { 'problem.yaml': source = '', ...others } = await builtinFiles('fit-formula');
+  const model = parse(Buffer.from(source).toString()) as Manifest;
+  const inputs = columns.filter((column) => column !== target).join(', ');
+  // Only the first paragraph is about the gallery's data.
+  const [, ...method] = model.description.split('\n\n');
+  const manifest = {
+    ...model,
+    name,
+    description: [
+      `Find a formula that predicts ${target} from ${inputs}, in the ${rows} rows of ${file}.`,
+      ...method,
+    ].join('\n\n'),
+    unit: `RMS error in ${target}`.slice(0, 100),
+    limits: rows * columns.length > SMALL_TABLE ? { seconds: 60, memoryMb: 1024 } : model.limits,
+    params: { ...model.params, target, extrapolate: null },
+  };
+  const code = Object.entries(others).filter(([path]) => !path.startsWith('data/'));
+  return { ...Object.fromEntries(code), 'problem.yaml': stringify(manifest), [`data/${file}`]: text };
+}
