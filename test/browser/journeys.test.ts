@@ -1,66 +1,24 @@
 import { strToU8, zipSync } from 'fflate';
 import { rm } from 'node:fs/promises';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { chromiumPath, launchBrowser, visit } from '../support/browser.ts';
+import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { chromiumPath } from '../support/browser.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { lacks } from '../support/outside.ts';
-import { startService, until, usingModel } from '../support/service.ts';
+import { until } from '../support/service.ts';
+import { openApp, TOKEN } from './app.ts';
 import { handsOn } from './hands.ts';
-import { HOSTILE, hostileProblem, problemNamed, programOf, replyWith, startRelay, writeFolder } from './props.ts';
-
-const TOKEN = 'a-token-for-the-browser-tests';
+import { HOSTILE, hostileProblem, problemNamed, programOf, replyWith, writeFolder } from './props.ts';
 
 describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
-  let browser, model, service, relay, page, complaints, caused, excused, leave;
+  let page, service, relay;
+  let guess = 0;
+  const app = openApp(() => (++guess % 4 === 0 ? 'No program this time.' : replyWith(guess, `Try ${guess}.`)));
+  const { expectComplaints, excuseComplaints, waitingSearch } = app;
   const hands = handsOn(() => page);
   const { button, link, region, dialog, see, seeRow, seeStatus, seeTreeOf, isAccessible, searchInAddress } = hands;
   const { confirm, choose, type, tabTo, download } = hands;
 
-  /** The browser logs each refusal and broken connection. A journey that causes some says which. */
-  const expectComplaints = (pattern) => caused.push(pattern);
-
-  /** A search that stands still until someone answers or injects. */
-  async function waitingSearch(problem) {
-    const request = { problem, strategy: 'best-of-n', models: ['external'], concurrency: 1 };
-    const { id } = await service.client.start({ ...request, budget: { candidates: 20 } });
-    await until(async () => (await service.client.search(id)).best);
-    return id;
-  }
-
-  beforeAll(async () => {
-    let guess = 0;
-    model = await startModelServer(() =>
-      ++guess % 4 === 0 ? 'No program this time.' : replyWith(guess, `Try ${guess}.`),
-    );
-    [browser, service] = await Promise.all([
-      launchBrowser(),
-      startService({ ...usingModel(model), RAMIFY_TOKEN: TOKEN, RAMIFY_PUBLIC: '1' }),
-    ]);
-    relay = await startRelay(service.url);
-    await service.client.submit({ files: problemNamed('guess') });
-  });
-
-  afterAll(async () => {
-    await browser?.close();
-    await Promise.all([relay?.close(), service?.close(), model?.close()]);
-  });
-
-  beforeEach(async () => {
-    const permissions = ['clipboard-read', 'clipboard-write'];
-    ({ page, complaints, close: leave } = await visit(browser, relay.url, { permissions }));
-    [caused, excused] = [[], []];
-    await page.request.post('/api/v1/session', { data: { token: TOKEN } });
-  });
-
-  afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail') console.error(await page.locator('body').ariaSnapshot());
-    const heard = [...complaints];
-    await leave();
-    expect(heard.filter((complaint) => ![...caused, ...excused].some((pattern) => pattern.test(complaint)))).toEqual(
-      [],
-    );
-    for (const pattern of caused) expect(heard).toContainEqual(expect.stringMatching(pattern));
-  });
+  beforeEach(() => void ({ page, service, relay } = app));
 
   it('creates a problem in the editor, with an error shown at its line and the draft kept', async () => {
     await page.goto('/');
@@ -117,6 +75,9 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await page.locator('input[webkitdirectory]').setInputFiles(folder);
     await see('name: dropped');
     await button('Create the problem').click();
+    await see('There is a problem named "dropped" already.', dialog());
+    expectComplaints(/status of 409/);
+    await confirm('Replace');
     await see('as version 2');
     await rm(folder, { recursive: true });
     await link('Versions').click();
@@ -124,7 +85,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await link('Files').click();
     await see('return 7;');
 
-    await choose('Score a program');
+    await button('Score a program').click();
     await type('seed.js', programOf(958), dialog());
     await button('Score', dialog()).click();
     await see('42', dialog().getByRole('status'));
@@ -155,9 +116,9 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
 
     const { best } = await service.ended(searchInAddress());
     const winner = await service.client.candidate(best.id);
-    await see(`${1000 - best.score} better`, region('Story of the winner'));
-    await region('Story of the winner').getByText('Diff').click();
-    await see(`return ${1000 - best.score};`, region('Story of the winner').locator('.cm-changedLine'));
+    await see(`${1000 - best.score} better`, region('How the best was found'));
+    await region('How the best was found').getByText('Diff').click();
+    await see(`return ${1000 - best.score};`, region('How the best was found').locator('.cm-changedLine'));
     const code = await download(link('Download best'));
     expect(code).toBe(winner.code);
     expect((await service.post('/problems/guess/evaluations', { code })).body.score).toBe(best.score);
@@ -183,7 +144,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await region('Candidate 1').waitFor({ state: 'detached' });
 
     await link('Insights').click();
-    await see('scripted', region('Yield by model'));
+    await see('scripted', region('Results by model'));
     await region('MAP-Elites grid')
       .getByRole('link', { name: `Candidate ${winner.number},` })
       .waitFor();
@@ -221,7 +182,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await button('Answer a prompt').click();
     await isAccessible();
     await confirm('Send the reply');
-    await see('A typed guess.', region('Story of the winner'));
+    await see('A typed guess.', region('How the best was found'));
     await button('Answer a prompt').click();
     await see('Think of round numbers.', dialog());
     await confirm('Cancel');
@@ -253,7 +214,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await confirm('Stop');
     await seeStatus('stopped');
     // A read that is already on its way may arrive after the deletion.
-    excused.push(new RegExp(`status of 404 .*${fork}`));
+    excuseComplaints(new RegExp(`status of 404 .*${fork}`));
     await choose('Delete the search');
     await confirm('Delete');
     await region('Leaderboard').waitFor();
@@ -276,7 +237,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await see('Connection lost');
     await inject(300);
     await until(async () => (await service.client.search(id)).best.score === 700);
-    relay.mend();
+    relay.restore();
     await seeTreeOf(2);
     await see('300 better than the seed');
     await page.getByText('Connection lost').waitFor({ state: 'detached' });
@@ -304,7 +265,7 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await confirm('Start 6 searches');
     await see(/No (clear )?winner/);
     await see('Bands are 95% intervals');
-    await seeRow(/^repairs \d 7 0/, region('Settings that differ'));
+    await seeRow(/repairs \d 7 0/, region('Settings that differ'));
     await isAccessible();
     await link('Choose other searches').click();
     await button('By search').click();

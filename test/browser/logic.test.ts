@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { shader } from '../../web/charts/shades.ts';
-import { faultIn, folderOf } from '../../web/create/folder.ts';
-import { inWords, secondsLeft } from '../../web/lib/budget.ts';
+import { faultsIn, folderOf } from '../../web/create/folder.ts';
+import { inWords, progressOf, raised, secondsLeft } from '../../web/lib/budget.ts';
 import { dollars, duration, rounded } from '../../web/lib/format.ts';
 import { blocksOf } from '../../web/lib/prose.ts';
 import { comparable, distance, foldTies, scoreFormat } from '../../web/lib/scores.ts';
@@ -43,9 +43,9 @@ describe('scores', () => {
     expect(scores.map(scoreFormat(scores))).toEqual(texts);
   });
 
-  it('never shows two different scores as one', () => {
+  it('never shows two scores as one that differ within eight digits', () => {
     const near = fc.tuple(
-      fc.integer({ min: -1e9, max: 1e9 }),
+      fc.integer({ min: -9e7, max: 9e7 }),
       fc.integer({ min: 1, max: 99 }),
       fc.integer({ min: -20, max: 20 }),
     );
@@ -58,15 +58,14 @@ describe('scores', () => {
     );
   });
 
-  it('gives equal scores one rank, and one row for each search', () => {
-    const entries = ['a9', 'b9', 'a9', 'a9', 'a7'].map(([search, score], at) => ({
+  it('gives one row to scores that are written alike', () => {
+    const entries = ['a9', 'b9', 'a8.999999999999', 'a9', 'a7'].map(([search, ...score], at) => ({
       rank: at + 1,
       search,
-      score: +score,
+      score: +score.join(''),
     }));
-    expect(foldTies(entries)).toEqual([
-      { rank: 1, search: 'a', score: 9, equals: 2 },
-      { rank: 1, search: 'b', score: 9, equals: 0 },
+    expect(foldTies(entries, scoreFormat(entries.map(({ score }) => score)))).toEqual([
+      { rank: 1, search: 'a', score: 9, equals: 3 },
       { rank: 5, search: 'a', score: 7, equals: 0 },
     ]);
   });
@@ -143,17 +142,17 @@ describe('lineage', () => {
     expect(layOut(chain, true).branches.at(-1)).toMatchObject({ x: 1, y: 0.5 });
   });
 
-  it('tells the steps that gained, and counts the detours between them', () => {
+  it('tells the steps that gained, each with all the changes that led to it', () => {
     const ancestry = [5, 6, null, 4, 4, 3].map((score, number) => ({ number, score }));
-    const steps = stepsOf(ancestry, 'minimize').map(({ candidate, from, detours }) => [
+    const steps = stepsOf(ancestry, 'minimize').map(({ candidate, from, changes }) => [
       candidate.number,
       from?.number,
-      detours,
+      changes.map(({ number }) => number),
     ]);
     expect(steps).toEqual([
-      [0, undefined, 0],
-      [3, 0, 2],
-      [5, 3, 1],
+      [0, undefined, [0]],
+      [3, 0, [1, 2, 3]],
+      [5, 3, [4, 5]],
     ]);
   });
 });
@@ -175,19 +174,35 @@ describe('a dropped problem', () => {
     expect(new Uint8Array(await folder.get('data/table.bin').arrayBuffer())).toEqual(Uint8Array.of(255, 0));
   });
 
-  it('is refused with a cure when it is broken or empty', async () => {
+  it('is refused with its fix when it is broken or empty', async () => {
     await expect(folderOf([['a.zip', new Blob(['not a zip'])]])).rejects.toThrow(/Pack the folder again/);
     await expect(folderOf(zip({}))).rejects.toThrow(/holds no files/);
   });
 
-  it('finds the file and line that a refusal names first', () => {
+  it('finds the files and lines that a refusal names', () => {
     const folder = new Map(['index.ts', 'seed/index.ts', 'evaluate.ts'].map((path) => [path, '']));
-    expect(faultIn('It failed. seed/index.ts:12: no, at evaluate.ts:3', folder)).toMatchObject({
-      path: 'seed/index.ts',
-      line: 12,
-    });
-    expect(faultIn('evaluate.ts: no export', folder)).toBeNull();
+    expect(faultsIn('Under evaluate.ts: seed/index.ts:12: no, at evaluate.ts:3', folder)).toMatchObject([
+      { path: 'seed/index.ts', line: 12 },
+      { path: 'evaluate.ts', line: 3 },
+    ]);
+    expect(faultsIn('evaluate.ts: no export', folder)).toEqual([]);
   });
+});
+
+it.each([
+  [{ usd: 0.5 }, { usd: 0.46 }, { usd: 1 }],
+  [
+    { candidates: 3, usd: 9 },
+    { candidates: 3, usd: 1 },
+    { candidates: 6, usd: 9 },
+  ],
+  [{ candidates: 3 }, { candidates: 8 }, { candidates: 11 }],
+  [{ candidates: 9, targetScore: 5 }, { candidates: 2 }, { candidates: 9 }],
+  [{ candidates: 0 }, { candidates: 0 }, { candidates: 100 }],
+])('offers a search that completed under %j with %j a budget that lets it go on', (budget, usage, offered) => {
+  const search = { status: 'completed', direction: 'maximize', best: { score: 5 }, budget, usage };
+  expect(raised(search)).toEqual(offered);
+  expect(progressOf(search)).not.toBeNaN();
 });
 
 it('joins wrapped lines of a description, but not its lists or code', () => {

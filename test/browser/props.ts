@@ -78,7 +78,7 @@ export async function startRelay(target) {
       broken = true;
       server.closeAllConnections();
     },
-    mend: () => (broken = false),
+    restore: () => (broken = false),
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -130,10 +130,10 @@ function f(x) {
   });
 
   test('names the cut that raised the score', async () => {
-    const program = programOf(block('function f(x) {\n  return x + 9;\n}'));
+    const program = programOf(block('function f(x) {\n  return x * 9;\n}'));
     const measure = (child) => (codeOf(child).includes('return x;') ? 1 : codeOf(child) === codeOf(program) ? 0 : null);
     const { child } = await improve(simplify, program, measure, 20);
-    expect(child.idea).toBe('Remove code that made the score worse: `x + 9` becomes `x`');
+    expect(child.idea).toBe('Remove code that made the score worse: `x * 9` becomes `x`');
   });
 
   test('keeps to its allowance', async () => {

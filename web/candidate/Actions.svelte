@@ -1,11 +1,11 @@
 <script lang="ts">
-  import { toasts } from '../lib/actions.svelte.ts';
+  import { attempt, toasts } from '../lib/actions.svelte.ts';
   import { API } from '../lib/api.ts';
   import { candidateRoute } from '../lib/links.ts';
   import { visitor } from '../lib/session.svelte.ts';
   import type { CandidateDetail, ProblemDetail, Search } from '../lib/types.ts';
   import Inject from '../search/steering/Inject.svelte';
-  import { isOpen, steer } from '../search/steering/steer.ts';
+  import { steer } from '../search/steering/steer.ts';
   import StartSearch from '../start/StartSearch.svelte';
   import Dialog from '../ui/Dialog.svelte';
   import Icon from '../ui/Icon.svelte';
@@ -15,6 +15,7 @@
     program: ProblemDetail['seed'];
     search: Search;
     problem: ProblemDetail | undefined;
+    /** It is the root of an exclusion. */
     excluded: boolean;
   }
 
@@ -24,7 +25,7 @@
 
   async function exclude(): Promise<void> {
     await steer(search.id, 'exclude', { candidate: candidate.id });
-    toasts.show(`Candidate ${candidate.number} and its descendants no longer breed.`);
+    toasts.show(`Candidate ${candidate.number} and its descendants are excluded.`);
   }
 </script>
 
@@ -39,11 +40,13 @@
   {/if}
   {#if visitor.mayAct}
     <button class="button" onclick={() => (dialog = 'fork')}><Icon name="fork" /> Fork</button>
-    {#if isOpen(search)}
-      <button class="button" onclick={() => (dialog = 'inject')}><Icon name="edit" /> Edit and inject</button>
-      {#if !excluded}
-        <button class="button" onclick={() => (dialog = 'exclude')}><Icon name="exclude" /> Exclude</button>
-      {/if}
+    <button class="button" onclick={() => (dialog = 'inject')}><Icon name="edit" /> Edit and inject</button>
+    {#if excluded}
+      <button class="button" onclick={() => attempt(() => steer(search.id, 'include', { candidate: candidate.id }))}>
+        Undo the exclusion
+      </button>
+    {:else if candidate.number > 0}
+      <button class="button" onclick={() => (dialog = 'exclude')}><Icon name="exclude" /> Exclude</button>
     {/if}
   {/if}
 </div>
@@ -51,12 +54,12 @@
 {#if dialog === 'fork' && problem}
   <StartSearch {problem} fork={{ search, candidate: candidate.id }} {onclose} />
 {:else if dialog === 'inject'}
-  <Inject {search} {program} {onclose} />
+  <Inject {search} {program} from={candidate.number} {onclose} />
 {:else if dialog === 'exclude'}
   <Dialog title="Exclude candidate {candidate.number}?" verb="Exclude" danger onsubmit={exclude} {onclose}>
     <p>
-      It and its descendants lose their claim to the title and the leaderboard, and breed no more. They stay in the
-      history.
+      It and its descendants will not be chosen as parents, count as the best, or show on the leaderboard. They stay in
+      the history, and you can undo this.
     </p>
   </Dialog>
 {/if}

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { candidateRoute } from '../lib/links.ts';
+  import { candidateRoute, numberOf } from '../lib/links.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import { route } from '../lib/route.svelte.ts';
   import type { CandidateDetail, ProblemDetail, Search } from '../lib/types.ts';
@@ -31,9 +31,8 @@
   const id = $derived(`${search.id}-${number}`);
   const isBest = $derived(search.best?.id === id);
   const detail = new Resource<CandidateDetail>(() => candidateRoute(id), {
-    watch: () => [graph.at(number)?.status, graph.at(number)?.score, isBest && search.best?.testScore, isBest].join(),
+    watch: () => [graph.at(number)?.status, graph.at(number)?.score, graph.happenings, isBest].join(),
     pause: 300,
-    keep: true,
   });
 
   const TABS = ['code', 'diff', 'results', 'prompt'] as const;
@@ -50,14 +49,16 @@
 
 <section class="pane" aria-label="Candidate {number}" tabindex="-1" {@attach borrowFocus}>
   <div class="row top">
-    <h2 class="section-title">Candidate {number}</h2>
-    {#if detail.value?.id === id}
-      <Status status={detail.value.status} />
-      {#if isBest || detail.value.champion}
-        <span class="tag warn"><Icon name="star" size={11} /> {isBest ? 'best' : 'once best'}</span>
+    <div class="row name">
+      <h2 class="section-title">Candidate {number}</h2>
+      {#if detail.value?.id === id}
+        <Status status={detail.value.status} />
+        {#if isBest || detail.value.champion}
+          <span class="tag warn"><Icon name="star" size={11} /> {isBest ? 'best' : 'once best'}</span>
+        {/if}
+        {#if excluded.includes(id)}<span class="tag bad">excluded</span>{/if}
       {/if}
-      {#if excluded.includes(id)}<span class="tag bad">excluded</span>{/if}
-    {/if}
+    </div>
     <span class="moves">
       <IconButton
         icon="left"
@@ -73,8 +74,8 @@
     <Loaded resource={detail} what="this candidate">
       {#snippet children(candidate)}
         {const { files, entry } = $derived(candidate)}
-        {const parentScore = $derived(graph.at(graph.at(candidate.number)?.parent ?? -1)?.score ?? null)}
-        <Summary {candidate} {parentScore} direction={search.direction} />
+        {const parentScore = $derived(graph.at(numberOf(candidate.parents[0] ?? `${search.id}-0`))?.score ?? null)}
+        <Summary {candidate} parentScore={candidate.number > 0 ? parentScore : null} {search} />
         {#if files && entry}
           <Actions {candidate} program={{ files, entry }} {search} {problem} excluded={excluded.includes(id)} />
         {/if}
@@ -135,6 +136,10 @@
     padding: 8px 8px 8px 20px;
     border-bottom: 1px solid var(--line);
     white-space: nowrap;
+  }
+
+  .name {
+    gap: 2px 8px;
   }
 
   .moves {

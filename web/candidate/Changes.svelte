@@ -15,6 +15,9 @@
 <Loaded resource={pair} what="the diff">
   {#snippet children([before, after])}
     {#if !before?.files}<p class="muted small">{against} has no program, so every line is new.</p>{/if}
+    {#if after?.operator === 'rerun' && after.parents[0] === against}
+      <p class="muted small">A rerun keeps its parent's code. Only the result that it starts from is new.</p>
+    {/if}
     <Diff before={before?.files ?? null} after={after?.files ?? null} />
   {/snippet}
 </Loaded>

@@ -40,7 +40,7 @@
 </script>
 
 <Heading title="Compare">
-  Searches of one problem, side by side. Group them by strategy to get bands over their seeds.
+  Searches of one problem, side by side. Group them by strategy to get confidence bands.
   {#snippet actions()}
     <select
       aria-label="Problem"

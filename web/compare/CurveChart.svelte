@@ -50,7 +50,7 @@
   }
 </script>
 
-<Panel title="Best so far" note="Train scores{banded ? '. Bands are 95% intervals over the seeds' : ''}">
+<Panel title="Best so far" note="Train scores{banded ? '. Bands are 95% intervals over the searches' : ''}">
   {#snippet tools()}
     <AxisChoice {axes} {axis} />
   {/snippet}

@@ -20,7 +20,10 @@
     watch: () => null,
     pause: 2000,
   });
-  onSearch((search) => search.comparison === id && comparison.refresh());
+  onSearch(
+    (search) => search.comparison === id && comparison.refresh(),
+    () => comparison.refresh(),
+  );
 </script>
 
 <Loaded resource={comparison} what="this comparison">

@@ -6,6 +6,7 @@
   import type { Curves, Search } from '../lib/types.ts';
   import Empty from '../ui/Empty.svelte';
   import Panel from '../ui/Panel.svelte';
+  import Setting from '../ui/Setting.svelte';
   import Table from '../ui/Table.svelte';
   import CurveChart from './CurveChart.svelte';
   import Ranking from './Ranking.svelte';
@@ -44,7 +45,7 @@
       <Table label="Differing settings" columns={['Setting', ...groups.map(({ name }) => name)]} height="480px">
         {#each differing as [setting, values] (setting)}
           <tr>
-            <th scope="row" class="muted">{setting}</th>
+            <Setting key={setting} />
             {#each values as value, index (index)}<td class={{ wrap: value.length > 30 }}>{value || NOTHING}</td>{/each}
           </tr>
         {/each}

@@ -12,5 +12,5 @@
     <Composer source={edit ?? from ?? null} version={version ?? null} copy={!edit} />
   {/key}
 {:else}
-  <Heading title="New problem">A viewer cannot create problems. Ask the operator for a member's token.</Heading>
+  <Heading title="New problem">A viewer cannot create problems. Ask an admin for a member's access token.</Heading>
 {/if}

@@ -7,11 +7,20 @@
   import Empty from '../ui/Empty.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import Panel from '../ui/Panel.svelte';
-  import { MANIFEST, type Draft } from './draft.svelte.ts';
+  import type { Draft } from './draft.svelte.ts';
   import FileButton from './FileButton.svelte';
-  import type { faultIn } from './folder.ts';
+  import { MANIFEST, type Fault } from './folder.ts';
 
-  const { draft, fault, onreset }: { draft: Draft; fault: ReturnType<typeof faultIn>; onreset: () => void } = $props();
+  interface Props {
+    draft: Draft;
+    faults: Fault[];
+    ondata: (files: [string, Blob][]) => void;
+    onreset: () => void;
+  }
+
+  const NOTES = { saving: 'Saving your draft…', kept: 'Your draft is kept in this browser', failed: '' };
+
+  const { draft, faults, ondata, onreset }: Props = $props();
   const files = $derived(
     [...draft.folder].map(([path, content]) => ({
       path,
@@ -26,7 +35,7 @@
   const onclose = (): void => (dialog = undefined);
 
   $effect(() => {
-    if (fault) chosen = fault.path;
+    if (faults[0]) chosen = faults[0].path;
   });
 
   async function add(): Promise<void> {
@@ -35,13 +44,9 @@
     draft.set(wanted, '');
     [chosen, newPath] = [wanted, ''];
   }
-
-  function addData(given: [string, Blob][]): void {
-    for (const [name, blob] of given) draft.set(`data/${name}`, blob);
-  }
 </script>
 
-<Panel title="Files" note={draft.changed ? 'Your draft is kept in this browser' : ''}>
+<Panel title="Files" note={draft.changed ? NOTES[draft.storage] : ''}>
   {#snippet tools()}
     {#if draft.changed}<button class="button quiet" onclick={onreset}>Start over</button>{/if}
     {#if content !== undefined}<IconButton
@@ -55,17 +60,17 @@
       <FileList {files} current={path} onselect={(file) => (chosen = file)} />
       <div class="row">
         <button class="button" onclick={() => (dialog = 'add')}>New file</button>
-        <FileButton label="Add data" multiple onfiles={addData} />
+        <FileButton label="Add data" multiple onfiles={ondata} />
       </div>
     {/snippet}
     {#if typeof content === 'string'}
-      <Code
-        {path}
-        text={content}
-        height="max(320px, 100dvh - 340px)"
-        fault={fault?.path === path ? fault : null}
-        onchange={(text) => draft.set(path, text)}
-      />
+      {#key draft.generation}<Code
+          {path}
+          text={content}
+          height="max(320px, 100dvh - 340px)"
+          fault={faults.find((fault) => fault.path === path)}
+          onchange={(text) => draft.set(path, text)}
+        />{/key}
     {:else if content}
       <Empty title="This file is not edited here">It is sent just as it is.</Empty>
     {:else}

@@ -46,9 +46,9 @@
     </label>
   {/if}
   <div class="row">
-    <span class="row muted"><Icon name="upload" /> Drop a folder or a zip anywhere, or</span>
+    <span class="row muted"><Icon name="upload" /> Drop a folder, a zip or a CSV anywhere, or</span>
     <FileButton label="Choose a folder" webkitdirectory onfiles={(files) => onfiles(Promise.resolve(files))} />
-    <FileButton label="Choose an archive" accept=".zip,.tgz,.gz" onfiles={(files) => onfiles(Promise.resolve(files))} />
+    <FileButton label="Choose a file" onfiles={(files) => onfiles(Promise.resolve(files))} />
   </div>
 </div>
 

@@ -6,14 +6,25 @@
   import Notice from '../ui/Notice.svelte';
   import Panel from '../ui/Panel.svelte';
 
-  const { busy, error, checked }: { busy: boolean; error: string | undefined; checked: Checked | undefined } = $props();
+  interface Props {
+    busy: boolean;
+    error: string | undefined;
+    checked: Checked | undefined;
+    /** The files have changed since. */
+    stale: boolean;
+  }
+
+  const { busy, error, checked, stale }: Props = $props();
   const showItself = (element: HTMLElement): void => element.scrollIntoView({ block: 'nearest' });
 </script>
 
-<Panel title="Result" note={checked?.name}>
+<Panel title="Result" note={stale ? '' : checked?.name}>
   <div class="stack tight" aria-live="polite">
     {#if busy}
       <div {@attach showItself}><Loading label="Scoring the seed" /></div>
+    {:else if stale && (error || checked)}
+      <Notice>The files have changed since the last test run. Run it again.</Notice>
+      {#if error}<p class="muted small">Before the change: {error}</p>{/if}
     {:else if error}
       <Notice tone="bad">{error}</Notice>
     {:else if checked}

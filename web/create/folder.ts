@@ -1,6 +1,9 @@
 /** A problem's files by path. What cannot be edited as text is carried along as it came. */
 export type Folder = ReadonlyMap<string, string | Blob>;
 
+export const MANIFEST = /^problem\.(ya?ml|json)$/;
+const CODE = /\.([cm]?[jt]s|py|c|cc|cpp|h|hpp|rs|go)$/;
+const ARCHIVE = /\.(tgz|tar\.gz)$/i;
 const LITTER = /(^|\/)(\.git|node_modules|__pycache__|__MACOSX|\.DS_Store|\.venv|\.env)(\/|$)/;
 const LARGEST_TEXT = 500_000;
 /** What a browser tab may safely unpack. The service has limits of its own. */
@@ -84,13 +87,29 @@ export function formOf(folder: Folder): FormData {
   return form;
 }
 
-/** The first place in a refusal, written as `file:line`, that names one of these files. */
-export function faultIn(message: string, folder: Folder): { path: string; line: number; message: string } | null {
-  const places = [...folder.keys()].flatMap((path) => {
-    const at = message.indexOf(`${path}:`);
-    const line = at < 0 ? Number.NaN : Number.parseInt(message.slice(at + path.length + 1));
-    return line > 0 ? [{ at, path, line }] : [];
+/** Where some files go in the draft: data in `data/`, and a lone file of code as it is. Undefined for a whole problem. */
+export function additionsIn(given: Folder): Folder | undefined {
+  const paths = [...given.keys()];
+  if (paths.some((path) => ARCHIVE.test(path))) return undefined;
+  if (paths.some((path) => CODE.test(path) || MANIFEST.test(path))) return given.size === 1 ? given : undefined;
+  return asData(given);
+}
+
+export function asData(given: Folder): Folder {
+  return new Map([...given].map(([path, content]) => [`data/${path.replace(/^data\//, '')}`, content]));
+}
+
+export interface Fault {
+  path: string;
+  line: number;
+  message: string;
+}
+
+/** The places in a refusal, written as `file:line`, that name these files, in the order in which it gives them. */
+export function faultsIn(message: string, folder: Folder): Fault[] {
+  const longestFirst = [...folder.keys()].sort((a, b) => b.length - a.length);
+  return [...message.matchAll(/:([1-9]\d*)/g)].flatMap(({ index, 1: line }) => {
+    const path = longestFirst.find((each) => message.endsWith(each, index));
+    return path === undefined ? [] : [{ path, line: Number(line), message }];
   });
-  const [first] = places.sort((a, b) => a.at - b.at);
-  return first ? { path: first.path, line: first.line, message } : null;
 }

@@ -5,6 +5,7 @@ description: |
   Approximate sin(x) for x from 0 to 2. The score is the largest error, so lower is better.
   Use arithmetic only.
 direction: minimize
+unit: largest error
 limits: { seconds: 10, memoryMb: 128 }
 `;
 

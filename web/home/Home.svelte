@@ -1,4 +1,6 @@
 <script lang="ts">
+  import FileButton from '../create/FileButton.svelte';
+  import FitFormula from '../create/FitFormula.svelte';
   import { getAll } from '../lib/api.ts';
   import { every } from '../lib/clock.ts';
   import { liveSearches, standingOf } from '../lib/feed.svelte.ts';
@@ -6,6 +8,7 @@
   import { visitor } from '../lib/session.svelte.ts';
   import { connection } from '../lib/stream.svelte.ts';
   import type { ProblemSummary } from '../lib/types.ts';
+  import { isOpen } from '../search/steering/steer.ts';
   import Empty from '../ui/Empty.svelte';
   import Heading from '../ui/Heading.svelte';
   import Icon from '../ui/Icon.svelte';
@@ -16,7 +19,14 @@
 
   const running = liveSearches(() => (visitor.signedIn ? { status: 'running' } : null));
   const paused = liveSearches(() => (visitor.signedIn ? { status: 'paused' } : null));
-  const active = $derived([...(running.value?.items ?? []), ...(paused.value?.items ?? [])]);
+  const RECENT = 3;
+  const newest = liveSearches(() => (visitor.signedIn ? { limit: RECENT } : null));
+  /** Those under way, and then the latest that have ended. */
+  const active = $derived([
+    ...(running.value?.items ?? []),
+    ...(paused.value?.items ?? []),
+    ...(newest.value?.items ?? []).slice(0, RECENT).filter((search) => !isOpen(search)),
+  ]);
   const MOST_ACTIVE = 6;
 
   const problems = new Resource<ProblemSummary[]>(() => '/problems', {
@@ -27,6 +37,7 @@
   });
 
   let filter = $state('');
+  let table = $state.raw<[string, Blob]>();
   const matches = ({ name, description }: ProblemSummary): boolean =>
     `${name} ${description}`.toLowerCase().includes(filter.trim().toLowerCase());
   /** The user's own problems come first, then those that have been searched. */
@@ -35,18 +46,21 @@
 
 <div class="stack">
   <Heading title="Problems">
-    Each is a seed program and an evaluator. Open one to see its leaderboard or start a search.
+    Each is a starting program, the seed, and an evaluator that scores programs. Open one to see its leaderboard or
+    start a search.
     {#snippet actions()}
       <input type="search" aria-label="Filter the problems" placeholder="Filter" bind:value={filter} />
-      {#if visitor.mayAct}<a class="button primary" href="/new"><Icon name="plus" /> New problem</a>{/if}
+      {#if visitor.mayAct}
+        <FileButton label="Fit a formula to a CSV" accept=".csv,.tsv" onfiles={([file]) => (table = file)} />
+        <a class="button primary" href="/new"><Icon name="plus" /> New problem</a>{/if}
     {/snippet}
   </Heading>
   {#if visitor.signedIn}<NoModel />{/if}
 
   {#if active.length > 0}
-    <section class="stack tight" aria-label="Under way">
+    <section class="stack tight" aria-label="Recent searches">
       <div class="row apart">
-        <h2>Under way</h2>
+        <h2>Recent searches</h2>
         <a class="small" href="/searches">
           {active.length > MOST_ACTIVE ? `${active.length - MOST_ACTIVE} more` : 'All searches'}
         </a>
@@ -72,6 +86,8 @@
     {/snippet}
   </Loaded>
 </div>
+
+{#if table}<FitFormula {table} onclose={() => (table = undefined)} />{/if}
 
 <style>
   .cards {

@@ -4,9 +4,11 @@
   import { comparable, scoreFormat } from '../lib/scores.ts';
   import type { ProblemSummary } from '../lib/types.ts';
   import Distance from '../problem/Distance.svelte';
+  import AgainstSeed from '../ui/AgainstSeed.svelte';
   import Better from '../ui/Better.svelte';
   import Picture from '../ui/Picture.svelte';
   import Score from '../ui/Score.svelte';
+  import Unit from '../ui/Unit.svelte';
 
   const { problem }: { problem: ProblemSummary } = $props();
   const score = $derived(problem.best?.score ?? problem.seedScore);
@@ -27,11 +29,13 @@
           <span class="muted">Not scored yet</span>
         {:else}
           <strong><Score value={score} format={scoreFormat([score, comparable(problem)[0]?.score])} /></strong>
+          <Unit unit={problem.unit} />
           <span class="muted small">{problem.best ? 'best' : 'seed'}</span>
         {/if}
       </span>
       <Better direction={problem.direction} />
     </div>
+    <AgainstSeed of={problem} />
     <div class="small muted few-lines"><Distance {problem} {score} /></div>
   </div>
 </a>

@@ -2,9 +2,10 @@
   import { costOf, progressOf } from '../lib/budget.ts';
   import { searchPath, titleOf } from '../lib/links.ts';
   import type { Search } from '../lib/types.ts';
-  import Gain from '../ui/Gain.svelte';
+  import AgainstSeed from '../ui/AgainstSeed.svelte';
   import Meter from '../ui/Meter.svelte';
   import Score from '../ui/Score.svelte';
+  import Unit from '../ui/Unit.svelte';
   import Status, { toneOf } from '../ui/Status.svelte';
   import Table from '../ui/Table.svelte';
   import When from '../ui/When.svelte';
@@ -23,13 +24,16 @@
         <a class="name one-line" href={searchPath(search.id)}>{titleOf(search)}</a>
         <span class="muted small">{search.problem} v{search.version}</span>
       </th>
-      <td title={search.reason}><Status status={search.status} /></td>
-      <td class="number"><Score value={search.best?.score} interval={search.best?.interval} /></td>
-      <td>
-        {#if search.best && search.seedScore !== null}
-          <Gain score={search.best.score} over={search.seedScore} direction={search.direction} />
-        {/if}
+      <td title={search.reason}>
+        <Status status={search.status} />{#if search.failing}<div class="bad small" title={search.failing}>
+            Calls keep failing
+          </div>{/if}
       </td>
+      <td class="number">
+        <Score value={search.best?.score} interval={search.best?.interval} />
+        <div><Unit unit={search.unit} /></div>
+      </td>
+      <td><AgainstSeed of={search} /></td>
       <td>
         {search.strategy}
         <div class="muted small">{search.models.join(', ') || 'no model'}</div>

@@ -1,4 +1,5 @@
 import { compact, count, dollars, duration, listed, plural } from './format.ts';
+import { gain } from './scores.ts';
 import type { Budget, Search } from './types.ts';
 
 const LIMITS = ['candidates', 'seconds', 'usd', 'tokens', 'calls', 'evaluations'] as const;
@@ -25,7 +26,8 @@ export interface Use {
 export function usesOf({ budget, usage }: Pick<Search, 'budget' | 'usage'>): Use[] {
   return LIMITS.flatMap((limit) => {
     const [allowed, used] = [budget[limit], usage[limit] ?? 0];
-    return allowed === undefined ? [] : [{ limit, used, allowed, share: Math.min(1, used / allowed) }];
+    // A search that only scores its starting programs is allowed no candidates.
+    return allowed ? [{ limit, used, allowed, share: Math.min(1, used / allowed) }] : [];
   });
 }
 
@@ -38,6 +40,25 @@ export function progressOf(search: Pick<Search, 'budget' | 'usage'>): number {
 export function secondsLeft(search: Pick<Search, 'budget' | 'usage'>): number | null {
   const share = progressOf(search);
   return share > 0 ? (search.usage.seconds * (1 - share)) / share : null;
+}
+
+/** A budget under which a search can go on: as much again of what has run out, and no target that it has reached. */
+export function raised(search: Search): Budget {
+  const { best, direction, status } = search;
+  const { targetScore, ...budget } = search.budget;
+  const isReached = best && targetScore !== undefined && gain(best.score, targetScore, direction) >= 0;
+  const uses = usesOf(search);
+  const full = uses.filter(({ share }) => share >= 1);
+  // A search also ends where what is left would not pay for one more call.
+  const spent = full.length > 0 || isReached || status !== 'completed' ? full : uses;
+  return {
+    ...(isReached ? budget : search.budget),
+    ...Object.fromEntries(
+      spent.map(({ limit, used, allowed }) => [limit, allowed + Math.max(allowed, Math.floor(used))]),
+    ),
+    ...(budget.candidates === 0 && { candidates: 100 }),
+    ...(budget.patience && status === 'completed' && { patience: 2 * budget.patience }),
+  };
 }
 
 export function hasHardLimit(budget: Budget): boolean {

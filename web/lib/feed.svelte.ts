@@ -3,12 +3,15 @@ import { List } from './list.svelte.ts';
 import { connection, follow } from './stream.svelte.ts';
 import type { Search } from './types.ts';
 
-type Listener = (search: Search) => void;
+interface Listener {
+  changed(search: Search): void;
+  deleted?(id: string): void;
+}
 let listeners: Listener[] = [];
 
 /** Tells every open view about a search that changed. */
 export function announce(search: Search): void {
-  for (const listener of listeners) listener(search);
+  for (const listener of listeners) listener.changed(search);
 }
 
 /** The one stream that keeps all lists and headers current. Call it from an effect. */
@@ -16,11 +19,15 @@ export function followService(): (() => void) | undefined {
   return follow({
     path: () => '/events',
     onopen: () => connection.openings++,
-    onevent: ({ event, data }) => event === 'search' && announce(JSON.parse(data)),
+    onevent({ event, data }) {
+      if (event === 'search') announce(JSON.parse(data));
+      if (event === 'deleted') for (const listener of listeners) listener.deleted?.(JSON.parse(data).id);
+    },
   });
 }
 
-export function onSearch(listener: Listener): void {
+export function onSearch(changed: Listener['changed'], deleted?: Listener['deleted']): void {
+  const listener = { changed, deleted };
   $effect(() => {
     listeners = [...listeners, listener];
     return () => (listeners = listeners.filter((other) => other !== listener));
@@ -42,7 +49,10 @@ export function liveSearches(filter: () => (Filter & Query) | null): List<Search
     return query && withQuery('/searches', query);
   };
   const list = new List<Search>(path, { watch: () => null, keep: true });
-  onSearch((search) => list.update((page) => ({ ...page, items: placed(page.items, search, filter() ?? {}) })));
+  onSearch(
+    (search) => list.update((page) => ({ ...page, items: placed(page.items, search, filter() ?? {}) })),
+    (id) => list.update((page) => ({ ...page, items: page.items.filter((search) => search.id !== id) })),
+  );
   return list;
 }
 

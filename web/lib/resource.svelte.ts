@@ -1,5 +1,5 @@
 import { untrack } from 'svelte';
-import { get, messageOf } from './api.ts';
+import { ApiError, get, messageOf } from './api.ts';
 import { connection, sleep } from './stream.svelte.ts';
 
 export interface Options<Value> {
@@ -61,7 +61,8 @@ export class Resource<Value> {
     } catch (error) {
       if (signal.aborted) return;
       this.error = messageOf(error);
-      if (this.#valueAt !== path) this.value = undefined;
+      const isGone = error instanceof ApiError && error.status === 404;
+      if (isGone || this.#valueAt !== path) this.value = undefined;
     }
     this.#overtaking = undefined;
   }

@@ -5,7 +5,7 @@ export type PublishedFigure = ProblemSummary['records'][number];
 export type ScoreFormat = (score: number | null | undefined) => string;
 
 const LEAST_DIGITS = 5;
-const MOST_DIGITS = 13;
+const MOST_DIGITS = 8;
 
 /** Positive where `score` is the better of the two. */
 export function gain(score: number, over: number, direction: Direction): number {
@@ -43,12 +43,11 @@ export function comparable({ records, direction }: Pick<ProblemSummary, 'records
   return records.filter(({ on }) => on === undefined).sort((a, b) => gain(b.score, a.score, direction));
 }
 
-/** Equal scores share a rank. A search on a plateau would fill the board with them, so its first stands for the rest. */
-export function foldTies(entries: LeaderboardEntry[]): (LeaderboardEntry & { equals: number })[] {
+/** Plateaus would fill the board with one score, so the first of those that are written alike stands for the rest. */
+export function foldTies(entries: LeaderboardEntry[], format: ScoreFormat): (LeaderboardEntry & { equals: number })[] {
   return entries.flatMap((entry) => {
-    const tied = entries.filter(({ score }) => score === entry.score);
-    const [first, ...equals] = tied.filter(({ search }) => search === entry.search);
-    return first === entry ? [{ ...entry, rank: tied[0]?.rank ?? entry.rank, equals: equals.length }] : [];
+    const [first, ...equals] = entries.filter(({ score }) => format(score) === format(entry.score));
+    return first === entry ? [{ ...entry, equals: equals.length }] : [];
   });
 }
 

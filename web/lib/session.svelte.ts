@@ -1,6 +1,9 @@
 import { get, messageOf, post, refusals, remove } from './api.ts';
 import type { Session } from './types.ts';
 
+/** The tabs of a browser share one cookie, so each tells the others when it has changed. */
+const otherTabs = new BroadcastChannel('ramify.session');
+
 /** Who is looking, and so which controls are worth showing. The service does the enforcing. */
 class Visitor {
   session = $state.raw<Session>();
@@ -18,10 +21,12 @@ class Visitor {
 
   async signIn(token: string): Promise<void> {
     this.session = await post<Session>('/session', { token });
+    otherTabs.postMessage(null);
   }
 
   async signOut(): Promise<void> {
     await remove('/session');
+    otherTabs.postMessage(null);
     this.forget();
   }
 
@@ -33,3 +38,4 @@ class Visitor {
 export const visitor = new Visitor();
 
 refusals.addEventListener('unauthorized', () => visitor.forget());
+otherTabs.addEventListener('message', () => void visitor.load());

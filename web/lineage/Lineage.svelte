@@ -3,6 +3,7 @@
   import { shader } from '../charts/shades.ts';
   import { count } from '../lib/format.ts';
   import { numberOf } from '../lib/links.ts';
+  import { touch } from '../lib/pointer.ts';
   import { route } from '../lib/route.svelte.ts';
   import type { ScoreFormat } from '../lib/scores.ts';
   import { theme } from '../lib/theme.svelte.ts';
@@ -40,7 +41,11 @@
   const scene = $derived({ layout, shade, winner, open, crossings, palette: theme.palette });
 </script>
 
-<Panel title="Lineage" note="Oldest on the left. Click it, then scroll to zoom" flush>
+<Panel
+  title="Lineage"
+  note="Oldest on the left. {touch.current ? 'Pinch to zoom' : 'Click it, then scroll to zoom'}"
+  flush
+>
   {#snippet tools()}
     {#if waiting > 0}
       <button class="button" onclick={() => (held = graph.nodes)}>Show {count(waiting)} new</button>
@@ -55,7 +60,7 @@
     </label>
   {/snippet}
   <Tree {scene} {format} onzoom={(zoomed) => (held = zoomed ? nodes : undefined)}>
-    <Key colours={[theme.palette.champion]}>the winner's ancestry</Key>
+    <Key colours={[theme.palette.champion]}>ancestry of the best</Key>
     <Key colours={[theme.palette.muted]} dash={CROSSING_DASH}>second parent</Key>
     <Key colours={theme.palette.ramp}>worse to better</Key>
     {#if failures}<span><span class="bad" aria-hidden="true">×</span> no score</span>{/if}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { getAll } from '../lib/api.ts';
   import { plural } from '../lib/format.ts';
-  import { candidateRoute } from '../lib/links.ts';
+  import { candidateRoute, searchOf } from '../lib/links.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import type { ScoreFormat } from '../lib/scores.ts';
   import type { CandidateSummary, Direction, Search } from '../lib/types.ts';
@@ -14,7 +14,16 @@
 
   const { best, direction, format }: { best: Search['best']; direction: Direction; format: ScoreFormat } = $props();
   const ancestry = new Resource<CandidateSummary[]>(() => best && candidateRoute(best.id, '/ancestry'), {
-    load: getAll,
+    async load(path, signal) {
+      const line = await getAll<CandidateSummary>(path, signal);
+      const [root] = line;
+      if (!root || root.number === 0) return line;
+      // A line that starts from a draft or an injected program is still measured from the seed.
+      return [
+        ...(await getAll<CandidateSummary>(candidateRoute(`${searchOf(root.id)}-0`, '/ancestry'), signal)),
+        ...line,
+      ];
+    },
     watch: () => best?.score,
     keep: true,
   });
@@ -22,7 +31,7 @@
 </script>
 
 <Panel
-  title="Story of the winner"
+  title="How the best was found"
   note={steps.length > 1 ? `${plural(steps.length - 1, 'step')}, last first` : ''}
   flush
 >
@@ -38,7 +47,7 @@
       </Scroller>
     </Loaded>
   {:else}
-    <Empty title="No winner yet">The story starts with the first score.</Empty>
+    <Empty title="No best yet">The story starts with the first score.</Empty>
   {/if}
 </Panel>
 

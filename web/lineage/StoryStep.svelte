@@ -1,6 +1,5 @@
 <script lang="ts">
   import Changes from '../candidate/Changes.svelte';
-  import { plural } from '../lib/format.ts';
   import type { ScoreFormat } from '../lib/scores.ts';
   import type { Direction } from '../lib/types.ts';
   import CandidateLink from '../search/CandidateLink.svelte';
@@ -9,9 +8,12 @@
   import Words from '../ui/Words.svelte';
   import type { Step } from './steps.ts';
 
+  const MOST_CHANGES = 3;
+
   const { step, direction, format }: { step: Step; direction: Direction; format: ScoreFormat } = $props();
-  const { candidate, from, detours } = $derived(step);
+  const { candidate, from, changes } = $derived(step);
   let open = $state(false);
+  const shown = $derived(open ? changes : changes.slice(-MOST_CHANGES));
 </script>
 
 <li>
@@ -19,16 +21,21 @@
     <span><strong><Score value={candidate.score} {format} /></strong></span>
     {#if from}<span class="small"><Gain score={candidate.score} over={from.score} {direction} /></span>{/if}
   </div>
-  <div class="muted small">
-    <span class="link"><CandidateLink id={candidate.id} /></span>
-    {[candidate.operator, candidate.model, detours > 0 && `after ${plural(detours, 'step')} without gain`]
-      .filter(Boolean)
-      .join(' · ')}
-  </div>
-  {#if candidate.idea}<p class={{ 'few-lines': !open }}><Words text={candidate.idea} /></p>{/if}
+  {#if changes.length > 1}<p class="muted small">From {changes.length} changes together:</p>{/if}
+  {#if shown.length < changes.length}<p class="muted small">… open the diff for the earlier ones</p>{/if}
+  {#each shown as { id, number, operator, model, parents, idea } (id)}
+    <div class="muted small">
+      <span class="link"><CandidateLink {id} /></span>
+      {[operator, model, number > 0 && parents.length === 0 && 'no parent'].filter(Boolean).join(' · ')}
+      {#each parents.slice(1) as other, index (index)}
+        · second parent <span class="link"><CandidateLink id={other} /></span>
+      {/each}
+    </div>
+    {#if idea}<p class={{ 'few-lines': !open }}><Words text={idea} /></p>{/if}
+  {/each}
   {#if from}
     <details bind:open>
-      <summary>Diff</summary>
+      <summary>Diff against #{from.number}</summary>
       {#if open}<Changes id={candidate.id} against={from.id} />{/if}
     </details>
   {/if}

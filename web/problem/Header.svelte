@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { onMount } from 'svelte';
   import { toasts } from '../lib/actions.svelte.ts';
   import { API, remove, withQuery } from '../lib/api.ts';
   import { duration } from '../lib/format.ts';
@@ -18,8 +19,13 @@
   const { problem }: { problem: ProblemDetail } = $props();
   const { name, version, manifest } = $derived(problem);
   const newest = $derived(Math.max(...problem.versions.map((entry) => entry.version)));
-  let dialog = $state<'start' | 'compare' | 'try' | 'delete'>();
+  let dialog = $state<'start' | 'compare' | 'try' | 'delete' | undefined>(
+    visitor.mayAct && route.param('start') ? 'start' : undefined,
+  );
+
   const onclose = (): void => (dialog = undefined);
+  // Coming back to the page must not open the dialog again.
+  onMount(() => route.set({ start: null }));
 
   async function discard(): Promise<void> {
     await remove(problemPath(name));
@@ -42,11 +48,12 @@
     {#if visitor.mayAct}
       <button class="button primary" onclick={() => (dialog = 'start')}><Icon name="play" /> Start a search</button>
       <button class="button" onclick={() => (dialog = 'compare')}><Icon name="compare" /> Compare strategies</button>
+      <button class="button" onclick={() => (dialog = 'try')}><Icon name="check" /> Score a program</button>
+      <a class="button" href={withQuery('/new', { [problem.builtin ? 'from' : 'edit']: name, version })}>
+        <Icon name="edit" />
+        {problem.builtin ? 'Edit a copy' : 'Edit'}
+      </a>
       <Menu label="More for this problem">
-        <button onclick={() => (dialog = 'try')}><Icon name="check" /> Score a program</button>
-        {#if !problem.builtin}
-          <a href={withQuery('/new', { edit: name, version })}><Icon name="edit" /> Edit, as a new version</a>
-        {/if}
         <a href={withQuery('/new', { from: name, version })}><Icon name="copy" /> Use as a template</a>
         <a href={withQuery(API + problemPath(name, '/archive'), { version })} download>
           <Icon name="download" /> Download as a zip

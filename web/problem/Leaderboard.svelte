@@ -12,6 +12,7 @@
   import Panel from '../ui/Panel.svelte';
   import Score from '../ui/Score.svelte';
   import Table from '../ui/Table.svelte';
+  import Unit from '../ui/Unit.svelte';
   import When from '../ui/When.svelte';
   import Source from './Source.svelte';
 
@@ -21,16 +22,22 @@
     { watch: () => standing, pause: 2000 },
   );
 
-  const entries = $derived(foldTies(board.value?.items ?? []));
+  const items = $derived(board.value?.items ?? []);
+  const format = $derived(scoreFormat([...comparable(problem), ...items].map(({ score }) => score)));
+  const entries = $derived(foldTies(items, format));
   /** Published figures stand among the entries, ahead of those that they equal. */
   const rows = $derived([...comparable(problem), ...entries].sort((a, b) => gain(b.score, a.score, problem.direction)));
   const heldOut = $derived(problem.manifest.heldOut !== false);
   const elsewhere = $derived(problem.records.filter(({ on }) => on !== undefined));
-  const format = $derived(scoreFormat(rows.map(({ score }) => score)));
+
+  const isOverfit = ({ testScore }: LeaderboardEntry): boolean =>
+    testScore !== null &&
+    problem.seedTestScore !== null &&
+    gain(testScore, problem.seedTestScore, problem.direction) < 0;
 </script>
 
 <Panel title="Leaderboard" note="The best programs of all searches" flush>
-  {#snippet tools()}<Better direction={problem.direction} />{/snippet}
+  {#snippet tools()}<Unit unit={problem.unit} /><Better direction={problem.direction} />{/snippet}
   <Loaded resource={board} what="the leaderboard">
     <Table
       label="Ranking"
@@ -51,7 +58,10 @@
           <tr>
             <th scope="row" class="muted">{row.rank}</th>
             <td class="number"><strong><Score value={row.score} interval={row.interval} {format} /></strong></td>
-            {#if heldOut}<td class="number"><Score value={row.testScore} {format} /></td>{/if}
+            {#if heldOut}<td class="number">
+                <Score value={row.testScore} {format} />
+                {#if isOverfit(row)}<div><span class="tag warn">worse than the seed</span></div>{/if}
+              </td>{/if}
             <td>
               <a href={candidatePage(row.id)}>{row.id}</a>
               <span class="muted">{row.operator}{row.equals > 0 ? `, and ${row.equals} more that tie` : ''}</span>

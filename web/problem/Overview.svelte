@@ -4,17 +4,18 @@
   import { comparable, scoreFormat } from '../lib/scores.ts';
   import { visitor } from '../lib/session.svelte.ts';
   import type { ProblemDetail } from '../lib/types.ts';
-  import Gain from '../ui/Gain.svelte';
+  import AgainstSeed from '../ui/AgainstSeed.svelte';
   import Icon from '../ui/Icon.svelte';
   import Panel from '../ui/Panel.svelte';
   import Picture from '../ui/Picture.svelte';
   import Prose from '../ui/Prose.svelte';
   import Score from '../ui/Score.svelte';
+  import Unit from '../ui/Unit.svelte';
   import Distance from './Distance.svelte';
   import Leaderboard from './Leaderboard.svelte';
 
   const { problem, standing }: { problem: ProblemDetail; standing: unknown } = $props();
-  const { best, seedScore, direction } = $derived(problem);
+  const { best, seedScore } = $derived(problem);
   const score = $derived(best?.score ?? seedScore);
 </script>
 
@@ -25,11 +26,10 @@
       {#if problem.picture}<Picture src={problem.picture} alt="The evaluator's picture of it" height={160} />{/if}
       <div class="figure">
         <Score value={score} format={scoreFormat([score, seedScore, comparable(problem)[0]?.score])} />
+        <Unit unit={problem.unit} />
       </div>
       <div class="small">
-        {#if best && seedScore !== null}<p>
-            <Gain score={best.score} over={seedScore} {direction} name="the seed" />
-          </p>{/if}
+        <AgainstSeed of={problem} />
         <p class="muted"><Distance {problem} {score} /></p>
       </div>
       {#if best && visitor.signedIn}

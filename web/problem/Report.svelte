@@ -19,14 +19,14 @@
   </div>
   <div class="halves">
     <div>
-      <h3>The seed</h3>
+      <h3>The seed program</h3>
       <Facts
         facts={[
           ['Score', rounded(report.seedScore, 8)],
           ['One evaluation', duration(report.milliseconds / 1000)],
           ['Repeatable', report.asked ? 'not tried' : yesOrNo(report.repeatable)],
-          ['Spread over fresh seeds', report.asked ? 'not tried' : rounded(report.spread)],
-          ['Champions measured again', yesOrNo(report.noisy)],
+          ['Standard deviation over random seeds', report.asked ? 'not tried' : rounded(report.spread)],
+          ['Noisy, so each new best is measured again', yesOrNo(report.noisy)],
           ['Kept apart from the evaluator', yesOrNo(report.tamperProof)],
         ]}
       />
@@ -34,7 +34,7 @@
     {#if report.probes.length > 0}
       <div>
         <h3>Degenerate programs</h3>
-        <p class="muted small">The seed, with its answers spoilt. None of them should beat it.</p>
+        <p class="muted small">The seed, with its answers deliberately corrupted. None of them should beat it.</p>
         <ul>
           {#each report.probes as probe, index (index)}
             <li>

@@ -1,21 +1,16 @@
 <script lang="ts">
-  import { getAll } from '../lib/api.ts';
   import { searchPath } from '../lib/links.ts';
-  import { Resource } from '../lib/resource.svelte.ts';
+  import type { Resource } from '../lib/resource.svelte.ts';
   import { settingsOf } from '../lib/settings.ts';
   import type { HistoryEntry, Search } from '../lib/types.ts';
-  import Facts from '../ui/Facts.svelte';
   import Loaded from '../ui/Loaded.svelte';
   import Panel from '../ui/Panel.svelte';
+  import Setting from '../ui/Setting.svelte';
   import Table from '../ui/Table.svelte';
   import When from '../ui/When.svelte';
   import CandidateLink from './CandidateLink.svelte';
 
-  const { search, happenings }: { search: Search; happenings: number } = $props();
-  const history = new Resource<HistoryEntry[]>(() => searchPath(search.id, '/history'), {
-    load: getAll,
-    watch: () => happenings,
-  });
+  const { search, history }: { search: Search; history: Resource<HistoryEntry[]> } = $props();
 </script>
 
 {#snippet account({ type, data }: HistoryEntry)}
@@ -47,5 +42,9 @@
       {/snippet}
     </Loaded>
   </Panel>
-  <Panel title="Settings" note="With every default filled in"><Facts facts={settingsOf(search)} /></Panel>
+  <Panel title="Settings" note="With every default filled in" flush>
+    <Table label="All settings" columns={['Setting', 'Value']} height="70dvh">
+      {#each settingsOf(search) as [key, value] (key)}<tr><Setting {key} /><td class="wrap">{value}</td></tr>{/each}
+    </Table>
+  </Panel>
 </div>

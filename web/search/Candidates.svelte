@@ -58,7 +58,9 @@
         <a class="line digits" href={selecting(node.number)} aria-current={node.number === selected() || undefined}>
           <span class="row good">
             #{node.number}
-            {#if graph.champions.includes(node)}<Icon name="star" size={12} /><span class="unseen">champion</span>{/if}
+            {#if graph.champions.includes(node)}<Icon name="star" size={12} /><span class="unseen">
+                was the best
+              </span>{/if}
           </span>
           <span class="one-line">{format(node.score)}</span>
           <span><Status status={node.status} /></span>

@@ -43,9 +43,10 @@
   }
 
   async function discard(): Promise<void> {
+    const page = problemPath(search.problem);
     await remove(searchPath(id));
     toasts.show('Deleted the search.');
-    route.go(problemPath(search.problem));
+    route.go(page);
   }
 </script>
 
@@ -75,7 +76,7 @@
       </a>
     {/if}
     <Menu label="More for this search">
-      {#if visitor.mayAct && isOpen(search)}
+      {#if visitor.mayAct}
         <button onclick={() => (dialog = 'guide')}><Icon name="guide" /> Give guidance</button>
         <button onclick={() => (dialog = 'inject')}><Icon name="upload" /> Inject a program</button>
         {#if status === 'paused'}

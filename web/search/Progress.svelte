@@ -7,6 +7,7 @@
   import Plot, { type Frame, type Pointer } from '../charts/Plot.svelte';
   import { ranked, shader } from '../charts/shades.ts';
   import { plural } from '../lib/format.ts';
+  import { touch } from '../lib/pointer.ts';
   import { route } from '../lib/route.svelte.ts';
   import type { PublishedFigure, ScoreFormat } from '../lib/scores.ts';
   import { theme } from '../lib/theme.svelte.ts';
@@ -43,7 +44,7 @@
   const end = $derived(furthest(nodes, field) || 1);
   const whole = $derived(route.param('range') === 'all');
 
-  /** Unless asked for the whole range, leave room for what matters: the title holders and the better scores. */
+  /** Unless asked for the whole range, leave room for what matters: the bests and the better scores. */
   function ySpan(from: number, to: number): [number, number] {
     const key = field;
     const within = (node: Node): boolean => node[key] >= from && node[key] <= to;
@@ -114,7 +115,7 @@
   }
 </script>
 
-<Panel title="Scores" note="Drag across to zoom">
+<Panel title="Scores" note={touch.current ? 'Tap a dot to open it' : 'Drag across to zoom'}>
   {#snippet tools()}
     <AxisChoice {axes} {axis} />
   {/snippet}

@@ -6,15 +6,16 @@
   import { connection } from '../lib/stream.svelte.ts';
   import type { ProblemDetail, Search } from '../lib/types.ts';
   import Distance from '../problem/Distance.svelte';
+  import AgainstSeed from '../ui/AgainstSeed.svelte';
   import Better from '../ui/Better.svelte';
-  import Gain from '../ui/Gain.svelte';
   import Meter from '../ui/Meter.svelte';
   import Score from '../ui/Score.svelte';
+  import Unit from '../ui/Unit.svelte';
   import { selecting } from './selection.ts';
 
   const { search, problem, format }: { search: Search; problem: ProblemDetail | undefined; format: ScoreFormat } =
     $props();
-  const { best, seedScore, direction } = $derived(search);
+  const { best, direction } = $derived(search);
   const running = $derived(search.status === 'running');
 
   // Time runs on between two events, which may be minutes apart while a model thinks.
@@ -38,11 +39,10 @@
     <dd class="figure">
       {#if best}
         <a href={selecting(best.id)}><Score value={best.score} interval={best.interval} {format} /></a>
+        <Unit unit={search.unit} />
       {:else}{NOTHING}{/if}
     </dd>
-    {#if best && seedScore !== null}<dd>
-        <Gain score={best.score} over={seedScore} {direction} name="the seed" />
-      </dd>{/if}
+    <dd><AgainstSeed of={search} /></dd>
     {#if best && problem && comparable(problem).length > 0}<dd class="muted">
         <Distance {problem} score={best.score} />
       </dd>{/if}
@@ -56,13 +56,15 @@
   {/if}
   <div>
     <dt>Budget used</dt>
-    <dd class="figure">{percent(progressOf(current), 1)}</dd>
+    <dd class="figure">{usesOf(current).length > 0 ? percent(progressOf(current), 1) : NOTHING}</dd>
     {#each usesOf(current) as { limit, used, allowed, share } (limit)}
       {const { label, write } = $derived(MEASURES[limit])}
+      {const noun = $derived(limit === 'usd' || limit === 'seconds' ? '' : ` ${label.toLowerCase()}`)}
       <dd class="use muted">
         <span>
-          {write(used)} of {write(allowed)}
-          {limit === 'usd' || limit === 'seconds' ? '' : label.toLowerCase()}
+          {used > allowed
+            ? `${write(used)}${noun}, past the limit of ${write(allowed)}`
+            : `${write(used)} of ${write(allowed)}${noun}`}
         </span>
         <Meter {share} />
       </dd>

@@ -1,12 +1,12 @@
 <script lang="ts">
   import { MediaQuery } from 'svelte/reactivity';
   import Candidate from '../candidate/Candidate.svelte';
-  import { withQuery } from '../lib/api.ts';
+  import { getAll, withQuery } from '../lib/api.ts';
   import { problemPath, searchPath } from '../lib/links.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import { route } from '../lib/route.svelte.ts';
   import { comparable, scoreFormat } from '../lib/scores.ts';
-  import type { Insights, ProblemDetail, Search } from '../lib/types.ts';
+  import type { HistoryEntry, Insights, ProblemDetail, Search } from '../lib/types.ts';
   import Lineage from '../lineage/Lineage.svelte';
   import Story from '../lineage/Story.svelte';
   import Loaded from '../ui/Loaded.svelte';
@@ -35,6 +35,11 @@
     pause: 2000,
   });
 
+  const history = new Resource<HistoryEntry[]>(() => searchPath(search.id, '/history'), {
+    load: getAll,
+    watch: () => graph.happenings,
+  });
+
   const TABS = ['overview', 'insights', 'candidates', 'calls', 'activity'] as const;
   const tab = $derived(route.choice('tab', TABS));
   const open = $derived(selected());
@@ -61,7 +66,7 @@
 
 <div class={['workspace stack', { beside: open !== null }]} inert={open !== null && covered.current}>
   <Header {search} problem={problem.value} guidance={insights.value?.guidance ?? ''} {format} />
-  <Notices {search} guidance={insights.value?.guidance} />
+  <Notices {search} guidance={insights.value?.guidance} history={history.value ?? []} />
   <Vitals {search} problem={problem.value} {format} />
   <Tabs label="Parts of the search" param="tab" tabs={TABS} current={tab} reset={{ call: null }} />
   {#if graph.error}<Notice tone="bad">{graph.error}</Notice>{/if}
@@ -72,7 +77,7 @@
   {:else if tab === 'calls'}
     <Calls {search} />
   {:else if tab === 'activity'}
-    <Activity {search} happenings={graph.happenings} />
+    <Activity {search} {history} />
   {:else if !graph.nodes}
     {#if !graph.error}<Loading label="Loading the candidates" height={400} />{/if}
   {:else if tab === 'candidates'}

@@ -2,6 +2,7 @@ import { get } from '../lib/api.ts';
 import { numberOf, searchPath } from '../lib/links.ts';
 import { follow } from '../lib/stream.svelte.ts';
 import type { CandidateSummary, Graph, Search } from '../lib/types.ts';
+import { isOpen } from './steering/steer.ts';
 
 /** As much of a candidate as a chart or a tree needs. A missing parent is -1. */
 export interface Node {
@@ -53,20 +54,20 @@ export class LiveGraph {
   error = $state<string>();
 
   #byNumber: (Node | undefined)[] = [];
-  #titles: number[] = [];
+  #bests: number[] = [];
   #sequence = 0;
   #heardAt = -Infinity;
-  /** An exclusion rewrites the line of champions, so each calls for a new reading. */
+  /** An exclusion, or its undoing, rewrites the line of champions, so each calls for a new reading. */
   #exclusions = $state(0);
   #exclusionsRead = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(search: () => Pick<Search, 'id' | 'status'>) {
+  constructor(search: () => Search) {
     const id = $derived(search().id);
-    const status = $derived(search().status);
+    // The stream ends with the search, so whatever is done to it afterwards needs a new one.
+    const phase = $derived(isOpen(search()) ? 'open' : search());
     $effect(() => {
-      // The stream ends with the search, so a resumed search needs a new one.
-      void status;
+      void phase;
       const exclusions = this.#exclusions;
       return follow({
         path: async (signal) => {
@@ -97,7 +98,7 @@ export class LiveGraph {
   #load(graph: Graph): void {
     this.#byNumber = [];
     for (const node of nodesOf(graph)) this.#byNumber[node.number] = node;
-    this.#titles = graph.champions;
+    this.#bests = graph.champions;
     this.#sequence = graph.sequence;
     this.#heardAt = Date.now();
     this.#publish();
@@ -106,11 +107,11 @@ export class LiveGraph {
   #hear(sequence: number, event: string | undefined, data: string): void {
     this.#sequence = sequence;
     this.#heardAt = Date.now();
-    if (event === 'exclude') this.#exclusions++;
+    if (event === 'exclude' || event === 'include') this.#exclusions++;
     if (event !== 'candidate' && event !== 'champion') return void this.happenings++;
     const node = nodeOf(JSON.parse(data));
     this.#byNumber[node.number] = node;
-    if (event === 'champion' && this.#titles.at(-1) !== node.number) this.#titles.push(node.number);
+    if (event === 'champion' && this.#bests.at(-1) !== node.number) this.#bests.push(node.number);
     this.#timer ??= setTimeout(() => this.#publish(), REDRAW_MILLISECONDS);
   }
 
@@ -118,6 +119,6 @@ export class LiveGraph {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.nodes = this.#byNumber.filter((node) => node !== undefined);
-    this.champions = this.#titles.flatMap((number) => this.#byNumber[number] ?? []);
+    this.champions = this.#bests.flatMap((number) => this.#byNumber[number] ?? []);
   }
 }

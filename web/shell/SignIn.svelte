@@ -15,9 +15,11 @@
 </script>
 
 <form class="card stack" onsubmit={submit}>
-  <Heading title="Sign in">Paste the token that this service's operator gave you. The browser remembers you.</Heading>
+  <Heading title="Sign in">
+    Paste the access token that this service's admin gave you. The browser remembers you.
+  </Heading>
   <label class="field">
-    Token <input type="password" autocomplete="current-password" required bind:value={token} />
+    Access token <input type="password" autocomplete="current-password" required bind:value={token} />
   </label>
   {#if action.error}<Notice tone="bad">{action.error}</Notice>{/if}
   <button class="button primary" disabled={action.busy}>Sign in</button>

@@ -20,21 +20,18 @@
     { key: 'calls', label: 'Calls' },
     { key: 'evaluations', label: 'Evaluations' },
     { key: 'targetScore', label: 'Target score', fractional: true },
-    { key: 'patience', label: 'Patience' },
+    { key: 'patience', label: 'Tries without a new best' },
   ];
   const [COMMON, RARE] = [FIELDS.slice(0, 3), FIELDS.slice(3)];
 
   interface Props {
     budget: Budget;
-    /** Limits that hold on where a field is emptied. */
-    standing?: Budget;
     /** Leads into the limits, as in "The search ends". */
     subject: string;
   }
 
-  let { budget = $bindable(), standing = {}, subject }: Props = $props();
+  let { budget = $bindable(), subject }: Props = $props();
   const initial = untrack(() => budget);
-  const total = $derived({ ...standing, ...budget });
 
   function change({ key, unit = 1 }: Field, typed: number): void {
     const { [key]: _old, ...others } = budget;
@@ -52,7 +49,7 @@
           type="number"
           step={field.fractional ? 'any' : 1}
           min={field.key === 'targetScore' ? undefined : field.fractional ? 0 : 1}
-          placeholder={standing[field.key] === undefined ? 'no limit' : 'as before'}
+          placeholder="no limit"
           value={amount === undefined ? '' : Number((amount / (field.unit ?? 1)).toPrecision(12))}
           oninput={(event) => change(field, event.currentTarget.valueAsNumber)}
         />
@@ -68,8 +65,8 @@
     <summary>More limits</summary>
     {@render fields(RARE)}
   </details>
-  {#if hasHardLimit(total)}
-    <Notice tone="good">{subject} at <strong>{inWords(total)}</strong>.</Notice>
+  {#if hasHardLimit(budget)}
+    <Notice tone="good">{subject} at <strong>{inWords(budget)}</strong>.</Notice>
   {:else}
     <Notice tone="warn">Give at least one limit on what it may use.</Notice>
   {/if}

@@ -4,17 +4,17 @@
   import { compact, dollars, listed, plural } from '../lib/format.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import { sleep } from '../lib/stream.svelte.ts';
-  import type { ComparisonPreview, ComparisonRequest, Preview, SearchRequest } from '../lib/types.ts';
+  import type { ComparisonPreview, Preview } from '../lib/types.ts';
   import Notice from '../ui/Notice.svelte';
 
-  const { request }: { request: SearchRequest | ComparisonRequest } = $props();
+  const { path, request }: { path: string; request: object } = $props();
 
   const preview = new Resource<Preview | ComparisonPreview>(() => JSON.stringify(request), {
     async load(body, signal) {
       // Wait for a pause in the typing.
       await sleep(300);
       signal.throwIfAborted();
-      return post('strategies' in request ? '/comparison-previews' : '/previews', JSON.parse(body));
+      return post(path, JSON.parse(body));
     },
   });
 

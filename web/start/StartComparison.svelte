@@ -87,7 +87,7 @@
     </div>
     <BudgetFields bind:budget subject="Each of the {searches} searches ends" />
     {#if budget.usd}<p class="small"><strong>In all, at most {dollars(budget.usd * searches)}.</strong></p>{/if}
-    {#if ready && usesModel}<Estimate {request} />{/if}
+    {#if ready && usesModel}<Estimate path="/comparison-previews" {request} />{/if}
   {/if}
 </Dialog>
 

@@ -4,7 +4,7 @@
   import { hasHardLimit } from '../lib/budget.ts';
   import { candidateRoute, numberOf, searchPath } from '../lib/links.ts';
   import { route } from '../lib/route.svelte.ts';
-  import type { Budget, ProblemDetail, Search, SearchRequest } from '../lib/types.ts';
+  import type { Budget, ForkRequest, ProblemDetail, Search, SearchRequest } from '../lib/types.ts';
   import Dialog from '../ui/Dialog.svelte';
   import Loading from '../ui/Loading.svelte';
   import Notice from '../ui/Notice.svelte';
@@ -27,15 +27,21 @@
   const keyFor = idempotency();
 
   let strategy = $state(source?.strategy ?? untrack(() => problem.manifest.search.strategy) ?? 'default');
-  let budget: Budget = $derived(offer.ready ? untrack(() => source?.budget ?? firstBudget(problem, offer)) : {});
+  let budget: Budget = $derived(
+    offer.ready
+      ? untrack(() => (source && source.budget.candidates !== 0 ? source.budget : firstBudget(problem, offer)))
+      : {},
+  );
   let label = $state('');
   let concurrency = $state(source?.concurrency ?? null);
   let seed = $state<number | null>(null);
   let seeds = $state<string[]>([]);
   let overrides = $state('');
+  let inherit = $state(true);
 
   const picked = $derived(offer.strategies.value?.find(({ name }) => name === strategy));
   const unfit = $derived(picked !== undefined && offer.lacksModelFor(picked));
+  const keepsSettings = $derived(strategy === source?.strategy && source.models.length > 0 === offer.chosen.length > 0);
   const settings = $derived(parseSettings(overrides));
   const ready = $derived(offer.ready && hasHardLimit(budget) && !unfit && !settings.error);
   const choices = $derived({
@@ -48,11 +54,17 @@
     seed: seed ?? undefined,
     seeds: seeds.length > 0 ? seeds.map((name) => ({ name })) : undefined,
   });
-  const request: SearchRequest = $derived({ problem: problem.name, version: problem.version, ...choices });
+  const request: SearchRequest | ForkRequest = $derived(
+    fork ? { ...choices, inherit } : { problem: problem.name, version: problem.version, ...choices },
+  );
+  const [path, previews] = $derived(
+    fork
+      ? [candidateRoute(fork.candidate, '/fork'), candidateRoute(fork.candidate, '/fork-previews')]
+      : ['/searches', '/previews'],
+  );
 
   async function start(): Promise<void> {
-    const [path, body] = fork ? [candidateRoute(fork.candidate, '/fork'), choices] : ['/searches', request];
-    route.go(searchPath((await post<Search>(path, body, keyFor(body))).id));
+    route.go(searchPath((await post<Search>(path, request, keyFor(request))).id));
   }
 </script>
 
@@ -79,8 +91,16 @@
       {#if unfit}<Notice tone="warn">This strategy needs a model. Tick one, or choose another strategy.</Notice>{/if}
     </div>
     <ModelFields {offer} />
+    {#if source}
+      <label class="check">
+        <input type="checkbox" bind:checked={inherit} />
+        {keepsSettings
+          ? 'Keep the guidance and the settings'
+          : "Keep the guidance; the settings will be the strategy's own"}
+      </label>
+    {/if}
     <BudgetFields bind:budget subject="The search ends" />
-    {#if ready && offer.chosen.length > 0}<Estimate {request} />{/if}
+    {#if ready && offer.chosen.length > 0}<Estimate path={previews} {request} />{/if}
     <details>
       <summary>Label, concurrency and settings</summary>
       <div class="stack tight">

@@ -9,14 +9,14 @@
   import Islands from './Islands.svelte';
   import Lessons from './Lessons.svelte';
   import Pareto from './Pareto.svelte';
-  import Yields from './Yields.svelte';
+  import Results from './Results.svelte';
 
   const { insights, search }: { insights: Insights; search: Search } = $props();
   const { direction } = $derived(search);
 </script>
 
-<Yields of="operator" rows={insights.operators.filter(({ name }) => name !== 'seed')} />
-{#if insights.models.length > 0}<Yields of="model" rows={insights.models} />{/if}
+<Results of="operator" rows={insights.operators.filter(({ name }) => name !== 'seed')} />
+{#if insights.models.length > 0}<Results of="model" rows={insights.models} />{/if}
 <div class="halves">
   <Islands islands={insights.islands} excluded={insights.excluded} />
   <Grid grid={insights.grid} {direction} />
@@ -24,7 +24,7 @@
   <Lessons notes={insights.notes} />
 </div>
 {#if insights.errors.length > 0}
-  <Panel title="Why candidates got no score" note="Commonest first" flush>
+  <Panel title="Why candidates got no score" note="Commonest first. # stands for numbers that differ" flush>
     <Table label="All reasons" columns={['Times', 'Outcome', 'Message', 'Example']} numbers={['Times']}>
       {#each insights.errors as error, index (index)}
         <tr>

@@ -11,11 +11,11 @@
   const format = $derived(scoreFormat(islands.map(({ best }) => best?.score)));
 </script>
 
-<Panel title="Islands" note="Groups that breed together" flush>
+<Panel title="Islands" note="Subpopulations that evolve apart" flush>
   <Table
     label="Each island"
-    columns={['Island', 'Candidates', 'Best score', 'Held by']}
-    numbers={['Candidates', 'Best score', 'Held by']}
+    columns={['Island', 'Candidates', 'Best score', 'Best']}
+    numbers={['Candidates', 'Best score', 'Best']}
     height="340px"
   >
     {#each islands.toSorted((a, b) => Number(a.closed) - Number(b.closed)) as { island, candidates, closed, best } (island)}

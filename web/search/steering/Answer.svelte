@@ -1,40 +1,77 @@
 <script lang="ts">
-  import { untrack } from 'svelte';
+  import { onMount, untrack } from 'svelte';
   import Messages, { asText } from '../../candidate/Messages.svelte';
   import { Action, toasts } from '../../lib/actions.svelte.ts';
-  import { ApiError, post } from '../../lib/api.ts';
+  import { API, ApiError, get, post, withQuery } from '../../lib/api.ts';
   import { Kept } from '../../lib/kept.svelte.ts';
-  import type { LeaseRequest, PromptLease } from '../../lib/types.ts';
+  import { searchPath } from '../../lib/links.ts';
+  import type { CandidateSummary, LeaseRequest, Page, PromptLease, Search } from '../../lib/types.ts';
   import Copy from '../../ui/Copy.svelte';
   import Dialog from '../../ui/Dialog.svelte';
   import Empty from '../../ui/Empty.svelte';
   import Loading from '../../ui/Loading.svelte';
 
-  const { search, onclose }: { search: string; onclose: () => void } = $props();
-  // Both outlive the dialog and a reload: the prompt is offered to nobody else until its lease runs out.
-  const held = new Kept<PromptLease>(`lease.${untrack(() => search)}`, 'tab');
-  const reply = new Kept<string>(`reply.${untrack(() => search)}`, 'tab');
+  /** Short, so that a tab which dies locks no prompt for long; but a hidden tab's timers may fire only once a minute. */
+  const LEASE_SECONDS = 150;
+  const RENEW_MS = 30_000;
+
+  const { search, onclose }: { search: Search; onclose: () => void } = $props();
+  const { id } = untrack(() => search);
+  // Both outlive the dialog and a reload. A reply is welcome even after its lease, if it is the first.
+  const held = new Kept<PromptLease>(`lease.${id}`, 'tab');
+  const reply = new Kept<string>(`reply.${id}`, 'tab');
   const leasing = new Action();
 
   async function lease(): Promise<void> {
-    const request: LeaseRequest = { search, seconds: 1800, wait: 3 };
+    const request: LeaseRequest = { search: id, seconds: LEASE_SECONDS, wait: 3 };
     held.value = await post<PromptLease | null>('/external/prompts', request);
   }
 
-  if (held.value && Date.parse(held.value.expiresAt) < Date.now()) held.value = null;
-  if (!held.value) void leasing.run(lease);
+  const leasePath = (): string => `/external/prompts/${encodeURIComponent(held.value?.lease ?? '')}`;
+  const isOver = (error: unknown): boolean => error instanceof ApiError && [404, 409, 410].includes(error.status);
+
+  async function hold(): Promise<void> {
+    if (!held.value) return lease();
+    await post(`${leasePath()}/renew`, { seconds: LEASE_SECONDS }).catch((error) =>
+      isOver(error) ? lease() : Promise.reject(error),
+    );
+  }
+
+  function giveBack(): void {
+    if (held.value)
+      navigator.sendBeacon(`${API}${leasePath()}/renew`, new Blob(['{"seconds":0}'], { type: 'application/json' }));
+  }
+
+  onMount(() => {
+    void leasing.run(hold);
+    // Should the lease be over, sending the reply says so.
+    const timer = setInterval(
+      () => held.value && post(`${leasePath()}/renew`, { seconds: LEASE_SECONDS }).catch(() => {}),
+      RENEW_MS,
+    );
+    return () => {
+      clearInterval(timer);
+      giveBack();
+    };
+  });
 
   async function answer(): Promise<void> {
+    const after = Object.values(search.counts).reduce((sum, count) => sum + count, -1);
     try {
-      await post(`/external/prompts/${encodeURIComponent(held.value?.lease ?? '')}`, { reply: reply.value });
+      await post(leasePath(), { reply: reply.value });
     } catch (error) {
-      if (error instanceof ApiError && [404, 409, 410].includes(error.status)) held.value = null;
+      if (isOver(error)) held.value = null;
       throw error;
     }
     held.value = reply.value = null;
-    toasts.show('Sent. The reply is being scored.');
+    const since = await get<Page<CandidateSummary>>(withQuery(searchPath(id, '/candidates'), { after }));
+    const made = since.items.findLast(({ model }) => model === 'external');
+    if (made?.error) toasts.show(`Sent, but candidate ${made.number} got no score: ${made.error.split('\n')[0]}`, true);
+    else toasts.show(made ? `Sent. It is candidate ${made.number}.` : 'Sent.');
   }
 </script>
+
+<svelte:window onpagehide={giveBack} />
 
 <Dialog
   title="Answer a prompt"

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { compact, count, dollars, percent } from '../../lib/format.ts';
+  import { meaningOf } from '../../lib/glossary.ts';
   import type { Insights } from '../../lib/types.ts';
   import Empty from '../../ui/Empty.svelte';
   import Meter from '../../ui/Meter.svelte';
@@ -10,23 +11,25 @@
   const paid = $derived(rows.some(({ calls }) => calls > 0));
   const numbers = $derived([
     'Candidates',
-    'Held a program',
+    'Gave a program',
     'Scored',
     'Beat their parents',
-    'Champions',
+    'New bests',
     ...(paid ? ['Calls', 'Tokens', 'Cost'] : []),
   ]);
   const bestShare = $derived(Math.max(...rows.map(({ improved, candidates }) => improved / (candidates || 1))));
 </script>
 
-<Panel title="Yield by {of}" flush>
+<Panel title="Results by {of}" note={of === 'operator' ? 'An operator is a way to make a new program' : ''} flush>
   {#if rows.length === 0}
     <Empty title="Nothing to count yet">This fills as candidates get their outcomes.</Empty>
   {:else}
     <Table label="Each {of}" columns={['Name', ...numbers]} {numbers}>
       {#each rows as row (row.name)}
         <tr>
-          <th scope="row"><strong>{row.name}</strong></th>
+          <th scope="row">
+            <strong>{row.name}</strong>{#if of === 'operator'}<div class="muted small">{meaningOf(row.name)}</div>{/if}
+          </th>
           <td class="number">{count(row.candidates)}</td>
           <td class="number">{percent(row.usable, row.candidates)}</td>
           <td class="number">{percent(row.scored, row.candidates)}</td>
