@@ -47,7 +47,7 @@ export async function evaluate(program: Text, context: Context<Text, Params>): P
     }),
   );
   const wrong = marked.filter(({ right }) => !right);
-  const score = 1 - wrong.length / marked.length;
+  const score = (marked.length - wrong.length) / marked.length;
   const shown = wrong.slice(0, 3).map(({ report }) => report.slice(0, 1000));
   return {
     score,
