@@ -192,6 +192,16 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app, off the strai
     await confirm('Resume');
     await see('2 of 2 candidates');
     expect((await service.ended(id)).budget).toEqual({ candidates: 2 });
+
+    await service.client.submit({
+      files: { ...problemNamed('overfit'), 'evaluate.js': 'export const evaluate = (p) => 1 + p.guess() / 1e14;' },
+    });
+    await page.goto('/problems/overfit?tab=versions');
+    await button('Score earlier bests under the newest').click();
+    await see('Its programs are scored.');
+    expect(await page.locator('body').innerText()).not.toContain('NaN');
+    await link('overfit v2').click();
+    await see(/^1\.0000$/, region('Leaderboard').getByRole('row', { name: 'more that tie' }));
   });
 
   it('guides the very next prompt, gives it back with the tab, and forks with guidance and settings', async () => {
