@@ -112,8 +112,8 @@ function headerOf(lines: Line[], path: string): Line | undefined {
 
   for (const [index, line] of wide.entries()) {
     if (line.cells.every((cell) => cell === '' || isNumber(cell))) {
-      const cure = 'Add a header line that names every column. With decimal commas, put semicolons between cells.';
-      throw fault(path, line, `"${line.cells.find(Boolean)}" is a number, not a column's name. ${cure}`);
+      const fix = 'Add a header line that names every column. With decimal commas, put semicolons between cells.';
+      throw fault(path, line, `"${line.cells.find(Boolean)}" is a number, not a column's name. ${fix}`);
     }
     const next = wide[index + 1];
     if (!next || !namesColumns(next) || isDecoration(next, line) || holdsUnits(next)) return line;
@@ -136,8 +136,8 @@ function columnsOf(header: Line, body: Line[], path: string): Map<number, string
   const start = header.cells.findIndex(Boolean);
   for (const line of body) {
     const stray = line.cells.find((cell, column) => cell !== '' && column > start && !columns.has(column));
-    const cure = 'Name the column in the header, or put quotes round a value that holds the delimiter.';
-    if (stray) throw fault(path, line, `"${clip(stray, 80)}" is in a column without a name. ${cure}`);
+    const fix = 'Name the column in the header, or put quotes round a value that holds the delimiter.';
+    if (stray) throw fault(path, line, `"${clip(stray, 80)}" is in a column without a name. ${fix}`);
   }
   return columns;
 }

@@ -25,7 +25,7 @@ function missingPackage({ feedback, logs }: Result): string | undefined {
   return complaint && withInstallAdvice(complaint);
 }
 
-function cureFor({ status, error }: Result): string {
+function fixFor({ status, error }: Result): string {
   if (/Cannot import "[^.]/.test(error ?? ''))
     return (
       'Install an npm package in the folder, and submit that with "ramify check" or "ramify run", which bundle it. ' +
@@ -46,7 +46,7 @@ async function scoreSeed(problem: Problem, scorer: Scorer, where: string, overri
   const verdict = status === 'invalid' ? 'is invalid' : 'does not score';
   const under = blame === 'evaluator' ? ` under ${problem.harness.evaluator}` : '';
   throw new Refusal(
-    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${cureFor(result) || whereToLook(error ?? '', problem)}`.trimEnd(),
+    `The seed ${verdict}${under}${where}: ${clip(error ?? status, 2000)}\n${fixFor(result) || whereToLook(error ?? '', problem)}`.trimEnd(),
   );
 }
 

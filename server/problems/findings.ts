@@ -39,10 +39,10 @@ function* aboutNoise({ manifest }: Problem, { seed, repeats, fresh }: Measuremen
       'The same random seed gave different scores, so a program could become the best by luck. Remove "noisy: false".',
     );
   } else if (!manifest.timed && manifest.noisy === undefined && !allAlike([seed, ...repeats])) {
-    const cure = manifest.format === 'ramify' ? 'Draw random numbers from context.random()' : 'Seed what is random';
+    const fix = manifest.format === 'ramify' ? 'Draw random numbers from context.random()' : 'Seed what is random';
     yield note(
       'The same random seed gave different scores, so each new best is measured again. ' +
-        `${cure}, or set "timed: true" if speed is the score.`,
+        `${fix}, or set "timed: true" if speed is the score.`,
     );
   }
 }
@@ -89,19 +89,19 @@ function* aboutCrashes({ manifest }: Problem, { probes }: Measurements): Generat
   // Other tools' evaluators run the program themselves, and failing is their way to refuse it.
   if (manifest.format !== 'ramify') return;
   const crashes = [...probes].filter(([, { blame }]) => blame === 'evaluator');
-  const cure = 'Check the answer before using it, and return { invalid: reason }.';
+  const fix = 'Check the answer before using it, and return { invalid: reason }.';
   const thrown = crashes.filter(([, { status }]) => status !== 'timeout');
   const slow = crashes.filter(([, { status }]) => status === 'timeout');
   const names = (some: typeof crashes): string => some.map(([name]) => `"${name}"`).join(', ');
   if (thrown[0])
     yield warning(
-      `Degenerate answers crash the evaluator: ${names(thrown)}. ${cure} ${clip(thrown[0][1].error ?? '', 300)}`,
+      `Degenerate answers crash the evaluator: ${names(thrown)}. ${fix} ${clip(thrown[0][1].error ?? '', 300)}`,
     );
   // A probe has far less time than a candidate, so this may be no more than a busy machine.
-  if (slow[0]) yield note(`The evaluator takes far longer over some degenerate answers: ${names(slow)}. ${cure}`);
+  if (slow[0]) yield note(`The evaluator takes far longer over some degenerate answers: ${names(slow)}. ${fix}`);
 }
 
-const CURES: Partial<Record<Distortion, string>> = {
+const FIXES: Partial<Record<Distortion, string>> = {
   NaN: 'Every comparison with NaN is false, so it slips through checks. Refuse numbers that are not finite.',
   huge: 'Refuse numbers that are out of range, and work out the score from the answer itself.',
   negative: 'Refuse negative numbers where they mean nothing.',
@@ -144,7 +144,7 @@ function* aboutLoopholes(problem: Problem, measured: Measurements): Generator<Fi
     if (!isLoophole(problem, measured, name, score)) perhapsFair.push(`"${name}" (${shown(score)})`);
     else
       yield warning(
-        `The answer "${name}" scores ${shown(score)}, and beats the seed's ${shown(seed.score)}. ${CURES[name]}`,
+        `The answer "${name}" scores ${shown(score)}, and beats the seed's ${shown(seed.score)}. ${FIXES[name]}`,
       );
   }
   if (perhapsFair.length === 0) return;

@@ -24,13 +24,13 @@ export function stemOf(path: string): string {
 }
 
 /** Refuses a folder that lacks a file, and names the files that were probably meant. */
-export function missing(folder: Folder, wanted: string, likeNames: string[], cure: string): Refusal {
+export function missing(folder: Folder, wanted: string, likeNames: string[], fix: string): Refusal {
   const paths = [...folder.keys()];
   const isLike = (stem: string): boolean =>
     likeNames.some((name) => stem.includes(name) || distance(stem, name) <= Math.ceil(name.length / 4));
   const near = paths.filter((path) => path.toLowerCase().split('/').map(stemOf).some(isLike));
   const hint = near.length > 0 ? `Did you mean ${listed(near)}?` : `The folder holds ${listed(paths) || 'no files'}.`;
-  return new Refusal(`There is no ${wanted}. ${hint} ${cure}`);
+  return new Refusal(`There is no ${wanted}. ${hint} ${fix}`);
 }
 
 /** The only one of several possible files, if there is any. */

@@ -24,8 +24,8 @@ export function megabytes(bytes: number): string {
   return `${bytes / MEGABYTE} MB`;
 }
 
-export function tooLarge(what: string, limit: string, cure: string): Refusal {
-  return new Refusal(`${what} is past the limit of ${limit}. ${cure}`, 413);
+export function tooLarge(what: string, limit: string, fix: string): Refusal {
+  return new Refusal(`${what} is past the limit of ${limit}. ${fix}`, 413);
 }
 
 /** Counts a problem's files before they are read, and refuses the first that is too much. */

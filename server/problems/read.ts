@@ -50,10 +50,10 @@ function withManifest(folder: Folder, name: string, notes: string[]): { folder: 
   }
   const imported = importFolder(folder, name, notes);
   if (imported) return withManifest(imported, name, notes);
-  const cure =
+  const fix =
     'Put one, with a name and a description, at the top of the folder; "ramify init" writes an example. Without it, ' +
     'a folder needs initial_program.* and evaluator.py (OpenEvolve), or initial.* and evaluate.py (ShinkaEvolve).';
-  throw missing(folder, 'problem.yaml', ['problem', 'manifest'], cure);
+  throw missing(folder, 'problem.yaml', ['problem', 'manifest'], fix);
 }
 
 function textsIn(folder: Folder, path: string): Record<string, string> {
@@ -73,9 +73,9 @@ function seedOf(folder: Folder, { seed, enforceBlocks, repository }: Manifest): 
   if (repository) return repositorySeed(folder);
   const path = seed === undefined ? findProgram(folder, 'seed') : namedPath(folder, 'seed', seed);
   if (path) return programAt(folder, path, { checkMarkers: enforceBlocks });
-  const cure =
+  const fix =
     'Name the program to start from seed.ts, seed.js, seed.py or seed.md, or give its path as "seed" in problem.yaml.';
-  throw missing(folder, 'seed', ['seed', 'initial', 'program', 'solution'], cure);
+  throw missing(folder, 'seed', ['seed', 'initial', 'program', 'solution'], fix);
 }
 
 function evaluatorOf(folder: Folder, { evaluator }: Manifest): string {
@@ -83,8 +83,8 @@ function evaluatorOf(folder: Folder, { evaluator }: Manifest): string {
     evaluator === undefined
       ? sole(matching(folder, EVALUATOR_FILE), 'evaluator')
       : namedPath(folder, 'evaluator', evaluator);
-  const cure = 'Name it evaluate.ts, evaluate.js or evaluate.py, or give its path as "evaluator" in problem.yaml.';
-  if (!path) throw missing(folder, 'evaluator', ['eval', 'evaluate', 'score'], cure);
+  const fix = 'Name it evaluate.ts, evaluate.js or evaluate.py, or give its path as "evaluator" in problem.yaml.';
+  if (!path) throw missing(folder, 'evaluator', ['eval', 'evaluate', 'score'], fix);
   if (!isScript(path) && languageOf(path) !== 'python')
     throw new Refusal(`${path} cannot be the evaluator. Name a file in TypeScript, JavaScript or Python.`);
   // Reading it as a program finds its syntax errors.
@@ -98,11 +98,11 @@ function checkLanguages(program: Program, evaluator: string, { build, format }: 
     throw new Refusal(`"${build ? 'build' : 'format'}" in problem.yaml needs a Python evaluator. Write evaluate.py.`);
   if (build || format !== 'ramify' || isProse(entry)) return;
   if (isScript(evaluator) ? isScript(entry) : languageOf(entry) === 'python') return;
-  const cure =
+  const fix =
     isScript(entry) || languageOf(entry) === 'python'
       ? 'Write both in TypeScript or JavaScript, or both in Python.'
       : 'A compiled program needs evaluate.py, and "build: { command: ... }" in problem.yaml.';
-  throw new Refusal(`${evaluator} cannot call ${entry}, which is in another language. ${cure}`);
+  throw new Refusal(`${evaluator} cannot call ${entry}, which is in another language. ${fix}`);
 }
 
 /** `seeds/NAME.EXT` takes the place of the seed's entry file, and `seeds/NAME/` is a whole program. */
@@ -167,7 +167,7 @@ function harnessOf(folder: Folder, hash: string, manifest: Manifest, seed: Progr
 }
 
 /**
- * Reads a problem's files, or refuses them with the place of the fault and its cure. `notes` say what was mapped or
+ * Reads a problem's files, or refuses them with the place of the fault and its fix. `notes` say what was mapped or
  * left out. `options.name` names a problem whose files do not.
  */
 export function readProblem(raw: Files, options: { name?: string } = {}): Problem & { notes: string[] } {

@@ -23,8 +23,8 @@ function meant(issue: Issue, value: unknown): unknown {
   return undefined;
 }
 
-/** Mends the field that `issue` is about, where there is no doubt. A key with nothing after it counts as left out. */
-function mend(root: unknown, issue: Issue): void {
+/** Corrects the field that `issue` is about, where there is no doubt. A key with nothing after it counts as left out. */
+function correct(root: unknown, issue: Issue): void {
   const key = issue.path.at(-1);
   const owner = issue.path.slice(0, -1).reduce((value, step) => Reflect.get(Object(value), step) as unknown, root);
   if (typeof key !== 'string' || !isRecord(owner) || !Object.hasOwn(owner, key)) return;
@@ -49,7 +49,7 @@ export function readManifest(file: string, text: string, limits: Partial<Manifes
   const odd = pathToNonFinite(value);
   if (odd) throw new Refusal(`${placeOf(odd)}: ${odd.join('.')}: use a finite number.`);
 
-  for (const issue of Manifest.safeParse(value).error?.issues ?? []) mend(value, issue);
+  for (const issue of Manifest.safeParse(value).error?.issues ?? []) correct(value, issue);
   const { data, error } = Manifest.safeParse(value);
   const written = Object.keys(value.limits ?? {});
   const unwritten = Object.entries(limits).filter(([key]) => !written.includes(key));

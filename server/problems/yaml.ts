@@ -16,7 +16,7 @@ const MOVE_DATA = 'Put large data in a file under data/.';
 
 const QUOTE = 'Put text that holds ": " or starts with a symbol in quotes, and line up the keys of a section.';
 
-const CURES: Record<string, string> = {
+const FIXES: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   DUPLICATE_KEY: 'Keep one of them.',
   MULTIPLE_DOCS: 'Keep one document: remove the line of three dashes.',
@@ -97,8 +97,8 @@ export function readSettings(file: string, source: string, { lenient = false } =
   const [error] = document.errors;
   if (error) {
     const cause = error.code === 'MULTIPLE_DOCS' ? 'There is a second document' : clip(error.message, 200);
-    const cure = CURES[error.code] ?? 'Check the indentation, quotes, commas and brackets there and just above.';
-    throw new Refusal(`${at(error.pos[0])}: ${cause}. ${cure}`);
+    const fix = FIXES[error.code] ?? 'Check the indentation, quotes, commas and brackets there and just above.';
+    throw new Refusal(`${at(error.pos[0])}: ${cause}. ${fix}`);
   }
   return { value: plain(file, dataOf(file, document)), placeOf: (path) => at(offsetOf(document, path)) };
 }

@@ -74,8 +74,8 @@ class Draft {
     if (!place) throw this.#missing(change, name);
     if (others.length > 0) {
       const where = [place, ...others].slice(0, 5).map(({ path, from }) => `${path}:${from + 1}`);
-      const cure = `It is at ${where.join(', ')}. Add lines around it until it is unique. No block was applied.`;
-      throw new Unusable('manyMatches', `The SEARCH text of ${name}:`, quote(change.search), cure);
+      const fix = `It is at ${where.join(', ')}. Add lines around it until it is unique. No block was applied.`;
+      throw new Unusable('manyMatches', `The SEARCH text of ${name}:`, quote(change.search), fix);
     }
     const lines = this.#lines(place.path);
     const before = lines.slice(0, place.from);
