@@ -77,10 +77,10 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app, off the strai
     await confirm('Start');
     await seeStatus('completed');
     await see('RMS error in area');
-    await see(/Held out: .*, the seed /);
+    await see('The seed has');
     expect(await download(link('Download best'))).toContain('x.side ** 2');
     await link('Problems').click();
-    await see('My-plots', region('Recent searches'));
+    await see(/Held out: .*, the seed /, region('Recent searches'));
   });
 
   it('keeps a large upload, added data and the edits of two tabs over a reload', async () => {
@@ -185,6 +185,8 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app, off the strai
     const { x, width } = await button('Close the candidate').boundingBox();
     expect(x + width).toBeLessThanOrEqual(375);
     await button('Close the candidate').click();
+    await (await page.context().newCDPSession(page)).send('Emulation.setTouchEmulationEnabled', { enabled: true });
+    await see('Pinch to zoom');
     await button('Continue').click();
     await dialog().getByLabel('Candidates').fill('1');
     await see('the search has used 1.', dialog());

@@ -30,6 +30,8 @@
   const { number, search, problem, graph, excluded }: Props = $props();
   const id = $derived(`${search.id}-${number}`);
   const isBest = $derived(search.best?.id === id);
+  // The list of exclusions is read less often than the search.
+  const isExcluded = $derived(excluded.includes(id) && !isBest);
   const detail = new Resource<CandidateDetail>(() => candidateRoute(id), {
     watch: () => [graph.at(number)?.status, graph.at(number)?.score, graph.happenings, isBest].join(),
     pause: 300,
@@ -56,7 +58,7 @@
         {#if isBest || detail.value.champion}
           <span class="tag warn"><Icon name="star" size={11} /> {isBest ? 'best' : 'once best'}</span>
         {/if}
-        {#if excluded.includes(id)}<span class="tag bad">excluded</span>{/if}
+        {#if isExcluded}<span class="tag bad">excluded</span>{/if}
       {/if}
     </div>
     <span class="moves">
@@ -77,7 +79,7 @@
         {const parentScore = $derived(graph.at(numberOf(candidate.parents[0] ?? `${search.id}-0`))?.score ?? null)}
         <Summary {candidate} parentScore={candidate.number > 0 ? parentScore : null} {search} />
         {#if files && entry}
-          <Actions {candidate} program={{ files, entry }} {search} {problem} excluded={excluded.includes(id)} />
+          <Actions {candidate} program={{ files, entry }} {search} {problem} excluded={isExcluded} />
         {/if}
         <Tabs label="Parts of the candidate" param="pane" tabs={TABS} current={tab} />
         {#if tab === 'results'}

@@ -4,7 +4,7 @@
   import { candidateRoute, searchOf } from '../lib/links.ts';
   import { Resource } from '../lib/resource.svelte.ts';
   import type { ScoreFormat } from '../lib/scores.ts';
-  import type { CandidateSummary, Direction, Search } from '../lib/types.ts';
+  import type { CandidateSummary, Search } from '../lib/types.ts';
   import Empty from '../ui/Empty.svelte';
   import Loaded from '../ui/Loaded.svelte';
   import Panel from '../ui/Panel.svelte';
@@ -12,7 +12,8 @@
   import { stepsOf } from './steps.ts';
   import StoryStep from './StoryStep.svelte';
 
-  const { best, direction, format }: { best: Search['best']; direction: Direction; format: ScoreFormat } = $props();
+  const { search, format }: { search: Search; format: ScoreFormat } = $props();
+  const { best, direction, gap } = $derived(search);
   const ancestry = new Resource<CandidateSummary[]>(() => best && candidateRoute(best.id, '/ancestry'), {
     async load(path, signal) {
       const line = await getAll<CandidateSummary>(path, signal);
@@ -39,7 +40,12 @@
     <Loaded resource={ancestry} what="the story">
       <Scroller label="Steps" height="458px">
         <ol>
-          {#each steps.toReversed() as step (step.candidate.id)}<StoryStep {step} {direction} {format} />{/each}
+          {#each steps.toReversed() as step (step.candidate.id)}<StoryStep
+              {step}
+              doubted={gap?.widening}
+              {direction}
+              {format}
+            />{/each}
         </ol>
         {#if steps.length === 1}
           <Empty title="No step yet">When a descendant does better, its idea, diff and gain are told here.</Empty>

@@ -10,7 +10,15 @@
 
   const MOST_CHANGES = 3;
 
-  const { step, direction, format }: { step: Step; direction: Direction; format: ScoreFormat } = $props();
+  interface Props {
+    step: Step;
+    /** The gains do not carry over to held-out data. */
+    doubted: boolean | undefined;
+    direction: Direction;
+    format: ScoreFormat;
+  }
+
+  const { step, doubted, direction, format }: Props = $props();
   const { candidate, from, changes } = $derived(step);
   let open = $state(false);
   const shown = $derived(open ? changes : changes.slice(-MOST_CHANGES));
@@ -19,7 +27,7 @@
 <li>
   <div class="row apart">
     <span><strong><Score value={candidate.score} {format} /></strong></span>
-    {#if from}<span class="small"><Gain score={candidate.score} over={from.score} {direction} /></span>{/if}
+    {#if from}<span class="small"><Gain score={candidate.score} over={from.score} {direction} {doubted} /></span>{/if}
   </div>
   {#if changes.length > 1}<p class="muted small">From {changes.length} changes together:</p>{/if}
   {#if shown.length < changes.length}<p class="muted small">… open the diff for the earlier ones</p>{/if}

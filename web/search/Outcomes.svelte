@@ -18,7 +18,7 @@
 
 <Panel
   title="Outcomes"
-  note="{plural(total, 'candidate')}{counts.pending ? `, and ${count(counts.pending)} pending` : ''}"
+  note="{plural(total, 'candidate')} with the seed{counts.pending ? `, and ${count(counts.pending)} pending` : ''}"
 >
   <ul>
     {#each outcomes as [status, number] (status)}

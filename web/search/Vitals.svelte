@@ -42,7 +42,7 @@
         <Unit unit={search.unit} />
       {:else}{NOTHING}{/if}
     </dd>
-    <dd><AgainstSeed of={search} /></dd>
+    <dd><AgainstSeed of={search} brief /></dd>
     {#if best && problem && comparable(problem).length > 0}<dd class="muted">
         <Distance {problem} score={best.score} />
       </dd>{/if}
@@ -51,6 +51,7 @@
     <div>
       <dt>Held-out score</dt>
       <dd class="figure"><Score value={best?.testScore} {format} /></dd>
+      {#if search.seedTestScore !== null}<dd>The seed has {format(search.seedTestScore)}</dd>{/if}
       <dd class="muted few-lines" title={search.gap?.message}>On data that the search never sees</dd>
     </div>
   {/if}

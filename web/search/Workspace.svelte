@@ -90,7 +90,7 @@
         errors={insights.value?.errors.filter(({ status }) => status !== 'duplicate') ?? []}
       />
       <Lineage {graph} direction={search.direction} best={search.best?.id} {format} />
-      <Story best={search.best} direction={search.direction} {format} />
+      <Story {search} {format} />
     </div>
   {/if}
 </div>

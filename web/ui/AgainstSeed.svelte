@@ -3,8 +3,8 @@
   import type { ProblemSummary, Search } from '../lib/types.ts';
   import Gain from './Gain.svelte';
 
-  /** How the best of a search or a problem stands against the seed, on both splits. */
-  const { of }: { of: Search | ProblemSummary } = $props();
+  /** How the best of a search or a problem stands against the seed. `brief` where its held-out scores are on show. */
+  const { of, brief }: { of: Search | ProblemSummary; brief?: boolean } = $props();
   const { best, seedScore, seedTestScore, direction } = $derived(of);
   const testScore = $derived(best?.testScore ?? null);
   const format = $derived(scoreFormat([testScore, seedTestScore]));
@@ -30,7 +30,7 @@
         doubted={Boolean(warning)}
       />
     </div>
-    {#if testScore !== null}
+    {#if testScore !== null && !brief}
       <div class="muted digits">
         Held out: {format(testScore)}{seedTestScore === null ? '' : `, the seed ${format(seedTestScore)}`}
       </div>
