@@ -98,15 +98,18 @@ export class Instance {
   }
 
   #call(name: string, index: number, args: unknown[]): unknown {
-    if (args.every(isPrimitive)) return this.#returned(this.#send([Request.call, index, ...args]));
-    const [hasCallbacks, copies] = this.#pack(name, args);
-    return this.#returned(
-      this.#send([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY),
-    );
+    const reply = args.every(isPrimitive)
+      ? this.#send([Request.call, index, ...args])
+      : this.#sendCopies(name, index, args);
+    return typeof reply === 'object' && reply !== null ? this.#returned(reply) : reply;
   }
 
-  #returned(reply: Reply): unknown {
-    if (isPrimitive(reply)) return reply;
+  #sendCopies(name: string, index: number, args: unknown[]): Reply {
+    const [hasCallbacks, copies] = this.#pack(name, args);
+    return this.#send([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY);
+  }
+
+  #returned(reply: Extract<Reply, object>): unknown {
     if (!this.#boundary.isAsync || !('promised' in reply)) return this.#valueOf(reply);
     const promise = new Promise((resolve) => resolve(this.#valueOf(reply)));
     // A rejection that nothing handles would be put down to the evaluator.

@@ -64,8 +64,9 @@ export function startProgram(
   const invoke = (index: number, args: unknown): unknown =>
     apply(values[index] as () => unknown, undefined, args as []);
   const revived = (args: unknown): unknown => copyOf(args, callbackFor);
+  const replyFor = (index: number) => (value: unknown) => replyOf(`${names[index]}() returned`, value);
   const returned = (index: number, value: unknown): Reply =>
-    isPrimitive(value) ? value : settled(value, (result) => replyOf(`${names[index]}() returned`, result));
+    isPrimitive(value) ? value : settled(value, replyFor(index));
 
   function batch(index: number, lists: unknown[]): Reply {
     // Each answer is copied at once, since a program may fill the same array every time.
