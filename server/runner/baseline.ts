@@ -3,7 +3,7 @@ import { Refusal } from '../errors.ts';
 import { listed } from '../problems/paths.ts';
 import { each } from '../problems/repository.ts';
 import { Expectation } from './guards.ts';
-import { failureOf, type Rig, tailOf } from './rig.ts';
+import { failureOf, type Host, tailOf } from './host.ts';
 import type { Outcome } from './shell.ts';
 import type { Texts } from './sources.ts';
 import type { Worktree } from './worktree.ts';
@@ -14,7 +14,7 @@ const REPEATS = { runs: 4, milliseconds: 20_000 };
 /** A candidate may take this many times as long as the starting point's first run, which may have had to build. */
 const PATIENCE = { times: 10, leastSeconds: 20 };
 
-export interface Habit {
+export interface Profile {
   expectation: Expectation;
   /** Of each run. */
   milliseconds: number[];
@@ -27,10 +27,10 @@ export interface Baseline {
   files: Texts;
   worktree: Worktree;
   /** By command. */
-  habits: Map<string, Habit>;
+  profiles: Map<string, Profile>;
 }
 
-function refusal({ checkout, shell, project }: Rig, outcome: Outcome, fault: string, advice: string): Refusal {
+function refusal({ checkout, shell, project }: Host, outcome: Outcome, fault: string, advice: string): Refusal {
   const absent = checkout.ignored.filter((path) => !/(node_modules|__pycache__|venv)\/$/.test(path));
   const lines = [
     tailOf(outcome),
@@ -45,40 +45,40 @@ function refusal({ checkout, shell, project }: Rig, outcome: Outcome, fault: str
   return new Refusal(lines.filter(Boolean).join('\n').trim());
 }
 
-export async function measureBaseline(rig: Rig, files: Texts): Promise<Baseline> {
-  const { manifest, hasTimeLimit } = rig.project;
+export async function measureBaseline(host: Host, files: Texts): Promise<Baseline> {
+  const { manifest, hasTimeLimit } = host.project;
   const { test, time, score, metric, heldOut } = manifest.repository;
-  const worktree = await rig.worktree();
+  const worktree = await host.worktree();
   await worktree.hold(files);
-  const habits = new Map<string, Habit>();
+  const profiles = new Map<string, Profile>();
 
-  async function observe(command: string, isScored: boolean, seed: number): Promise<Habit> {
-    const outcome = await rig.shell.run(worktree.place, command, { seconds: rig.seconds, seed });
+  async function observe(command: string, isScored: boolean, seed: number): Promise<Profile> {
+    const outcome = await host.shell.run(worktree.place, command, { seconds: host.seconds, seed });
     if (!outcome.ending.clean)
-      throw refusal(rig, outcome, failureOf(outcome), 'It must succeed before a search can start.');
+      throw refusal(host, outcome, failureOf(outcome), 'It must succeed before a search can start.');
     const patience = Math.max(PATIENCE.leastSeconds, (PATIENCE.times * outcome.milliseconds) / 1000);
-    const habit = habits.get(command) ?? {
+    const profile = profiles.get(command) ?? {
       expectation: new Expectation(outcome, metric),
       milliseconds: [],
       scores: [],
-      seconds: hasTimeLimit ? rig.seconds : Math.ceil(patience),
+      seconds: hasTimeLimit ? host.seconds : Math.ceil(patience),
     };
-    habits.set(command, habit);
-    habit.expectation.learn(outcome);
-    habit.milliseconds.push(outcome.milliseconds);
-    const value = isScored ? habit.expectation.scoreIn(outcome) : undefined;
-    if (typeof value === 'number') habit.scores.push(value);
-    if (typeof value !== 'string') return habit;
+    profiles.set(command, profile);
+    profile.expectation.learn(outcome);
+    profile.milliseconds.push(outcome.milliseconds);
+    const value = isScored ? profile.expectation.scoreIn(outcome) : undefined;
+    if (typeof value === 'number') profile.scores.push(value);
+    if (typeof value !== 'string') return profile;
     const advice = 'Print the score as the last line, or as "NAME: 1.2" with --metric NAME. Its output is above.';
-    throw refusal(rig, outcome, `"${command}" ${value}.`, advice);
+    throw refusal(host, outcome, `"${command}" ${value}.`, advice);
   }
 
   for (const command of each(test)) {
-    rig.say(`Testing the starting point: ${command}`);
+    host.say(`Testing the starting point: ${command}`);
     await observe(command, false, 0);
   }
   for (const command of [...each(time), ...each(score)]) {
-    rig.say(`Measuring it: ${command}`);
+    host.say(`Measuring it: ${command}`);
     for (let run = 0; run < REPEATS.runs; run++) {
       const { milliseconds } = await observe(command, score !== undefined, run);
       if (run > 0 && Math.min(...milliseconds) * (run + 2) > REPEATS.milliseconds) break;
@@ -86,5 +86,5 @@ export async function measureBaseline(rig: Rig, files: Texts): Promise<Baseline>
   }
   for (const command of each(heldOut)) await observe(command, score !== undefined, 0);
   await worktree.accept();
-  return { files, worktree, habits };
+  return { files, worktree, profiles };
 }

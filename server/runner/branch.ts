@@ -20,7 +20,7 @@ export interface Commit {
 const UNCOMMITTED = 'Start where the search did\n\nThese changes were in the working tree, and not in HEAD.';
 
 /** Builds commits in an index of its own. */
-class Line {
+class CommitBuilder {
   tip: string | undefined;
 
   constructor(
@@ -98,16 +98,16 @@ export async function makeBranch(
   const folder = await mkdtemp(join(tmpdir(), 'ramify-index-'));
   try {
     const git = gitIn(root, { GIT_INDEX_FILE: join(folder, 'index') });
-    const line = new Line(git, root);
-    await line.begin();
-    await line.change({}, seed);
-    await line.commit(UNCOMMITTED);
-    const start = line.tip ?? '';
+    const builder = new CommitBuilder(git, root);
+    await builder.begin();
+    await builder.change({}, seed);
+    await builder.commit(UNCOMMITTED);
+    const start = builder.tip ?? '';
     for (const [index, { files, message }] of commits.entries()) {
-      await line.change(commits[index - 1]?.files ?? seed, files);
-      await line.commit(message);
+      await builder.change(commits[index - 1]?.files ?? seed, files);
+      await builder.commit(message);
     }
-    const tip = line.tip ?? '';
+    const tip = builder.tip ?? '';
     return {
       branch: await branchFor(git, manifest.name, tip),
       patch: await git(['diff-tree', '-p', '--binary', start, tip]),

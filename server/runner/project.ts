@@ -87,11 +87,7 @@ export async function projectAt(path: string, flags: RepositoryFlags): Promise<P
   const [edit = [], read = []] = [repository.edit, repository.read].map((patterns) =>
     each(patterns).map((pattern) => fromRoot(pattern, root, folder)),
   );
-  // A random change that slips past the tests is more often a new fault than a speed-up, so a model takes every step.
-  const search = timed
-    ? { ...manifest.search, settings: { modelShare: 1, ...manifest.search.settings } }
-    : manifest.search;
-  const derived = { timed, search, evaluator: 'external', heldOut: repository.heldOut !== undefined };
+  const derived = { timed, evaluator: 'external', heldOut: repository.heldOut !== undefined };
   return {
     root,
     folder,

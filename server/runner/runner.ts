@@ -8,7 +8,7 @@ import { type Baseline, measureBaseline } from './baseline.ts';
 import { readCheckout } from './checkout.ts';
 import { serveLeases } from './leases.ts';
 import type { Project } from './project.ts';
-import { Rig, type RigOptions } from './rig.ts';
+import { Host, type HostOptions } from './host.ts';
 import { pathFault, RepositoryScorer, type Verdict } from './scorer.ts';
 import { readSources, type Sources, type Texts } from './sources.ts';
 import type { Worktree } from './worktree.ts';
@@ -32,13 +32,13 @@ export interface Preflight {
 }
 
 /** Commands that succeed on broken files are running something else, such as an installed copy. */
-async function blindSpots(rig: Rig, { files, habits }: Baseline, worktree: Worktree): Promise<string[]> {
-  const { test, time, score } = rig.project.manifest.repository;
+async function blindSpots(host: Host, { files, profiles }: Baseline, worktree: Worktree): Promise<string[]> {
+  const { test, time, score } = host.project.manifest.repository;
   await worktree.hold(Object.fromEntries(Object.keys(files).map((path) => [path, BROKEN])));
   const blind: string[] = [];
   for (const command of [...each(test), ...each(time), ...each(score)]) {
-    const { seconds = 0, scores = [], expectation } = habits.get(command) ?? {};
-    const outcome = await rig.shell.run(worktree.place, command, { seconds });
+    const { seconds = 0, scores = [], expectation } = profiles.get(command) ?? {};
+    const outcome = await host.shell.run(worktree.place, command, { seconds });
     const isAlike = command !== score || expectation?.scoreIn(outcome) === scores[0];
     if (outcome.ending.clean && isAlike) blind.push(command);
   }
@@ -49,7 +49,7 @@ async function blindSpots(rig: Rig, { files, habits }: Baseline, worktree: Workt
   );
 }
 
-function weaknesses({ manifest: { repository } }: Project, { habits }: Baseline): string[] {
+function weaknesses({ manifest: { repository } }: Project, { profiles }: Baseline): string[] {
   const workloads = each(repository.time);
   return [
     each(repository.test).length === 0 && 'There is no --test, so nothing checks that a candidate is still right.',
@@ -57,7 +57,7 @@ function weaknesses({ manifest: { repository } }: Project, { habits }: Baseline)
       'Only one workload is timed, and the best program may be slower on other inputs. Repeat --time with small and large ones.',
     ...workloads.map(
       (command) =>
-        habits.get(command)?.expectation.isSilent &&
+        profiles.get(command)?.expectation.isSilent &&
         `"${command}" prints nothing, so a run that ends early would pass for a fast one. Have it print a last line.`,
     ),
   ].filter((warning) => typeof warning === 'string');
@@ -65,7 +65,7 @@ function weaknesses({ manifest: { repository } }: Project, { habits }: Baseline)
 
 export class Runner {
   private constructor(
-    private readonly rig: Rig,
+    private readonly host: Host,
     private readonly sources: Sources,
     private readonly baseline: Baseline,
     readonly scorer: RepositoryScorer,
@@ -73,38 +73,38 @@ export class Runner {
   ) {}
 
   /** Refuses a project that no search could work on. `seed` takes the place of the checkout's editable files. */
-  static async open(project: Project, options: RigOptions, seed?: Texts): Promise<Runner> {
+  static async open(project: Project, options: HostOptions, seed?: Texts): Promise<Runner> {
     const fault = seed && pathFault(seed, editable(project.manifest.repository));
     if (fault) throw new Refusal(`This runner cannot take the problem's seed. ${fault} Give the same --edit.`);
     const checkout = await readCheckout(project.root);
     const sources = readSources(checkout, project);
-    const rig = await Rig.open(project, checkout, Object.keys(sources.edit), options);
+    const host = await Host.open(project, checkout, Object.keys(sources.edit), options);
     try {
-      const baseline = await measureBaseline(rig, seed ?? sources.edit);
-      const spare = await rig.worktree();
+      const baseline = await measureBaseline(host, seed ?? sources.edit);
+      const spare = await host.worktree();
       const warnings = [
         ...sources.warnings,
         ...weaknesses(project, baseline),
-        ...(await blindSpots(rig, baseline, spare)),
+        ...(await blindSpots(host, baseline, spare)),
       ];
-      return new Runner(rig, sources, baseline, new RepositoryScorer(rig, baseline, [spare]), warnings);
+      return new Runner(host, sources, baseline, new RepositoryScorer(host, baseline, [spare]), warnings);
     } catch (error) {
-      await rig.close();
+      await host.close();
       throw error;
     }
   }
 
   get project(): Project {
-    return this.rig.project;
+    return this.host.project;
   }
 
   /** Identifies the files outside `edit`. */
   get start(): string {
-    return this.rig.snapshot.hash;
+    return this.host.snapshot.hash;
   }
 
   async preflight(): Promise<Preflight> {
-    const commands = [...this.baseline.habits].map(([command, { milliseconds }]) => ({
+    const commands = [...this.baseline.profiles].map(([command, { milliseconds }]) => ({
       command,
       milliseconds: median(milliseconds),
     }));
@@ -130,7 +130,7 @@ export class Runner {
     stop: AbortSignal,
     onVerdict?: (verdict: Verdict) => void,
   ): Promise<void> {
-    stop.addEventListener('abort', () => void this.rig.shell.close());
+    stop.addEventListener('abort', () => void this.host.shell.close());
     const perform = async ({ files, split, seed }: EvaluationLease): Promise<Verdict> => {
       const verdict = await this.scorer.score(files, split, seed);
       onVerdict?.(verdict);
@@ -141,16 +141,16 @@ export class Runner {
 
   /** Ends its processes, and removes its worktrees. */
   close(): Promise<void> {
-    return this.rig.close();
+    return this.host.close();
   }
 
   async #noise(): Promise<{ score: number; noise: number }> {
-    const { scores = [] } = this.baseline.habits.get(this.project.manifest.repository.score ?? '') ?? {};
+    const { scores = [] } = this.baseline.profiles.get(this.project.manifest.repository.score ?? '') ?? {};
     if (scores.length > 0)
       return new Set(scores).size === 1
         ? { score: scores[0] ?? 0, noise: 0 }
         : { score: mean(scores), noise: deviation(scores) };
-    this.rig.say('Timing it against itself');
+    this.host.say('Timing it against itself');
     const verdict = await this.scorer.measure(this.baseline.files, 'train', 0);
     if (!('score' in verdict)) {
       const cause = 'invalid' in verdict ? verdict.invalid : verdict.error;

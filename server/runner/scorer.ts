@@ -5,10 +5,10 @@ import { Refusal } from '../errors.ts';
 import { hashOfFiles } from '../hash.ts';
 import { listed, safePath } from '../problems/paths.ts';
 import { each, editable } from '../problems/repository.ts';
-import type { Baseline, Habit } from './baseline.ts';
+import type { Baseline, Profile } from './baseline.ts';
 import { faultInText } from './guards.ts';
 import { isSlower, overall, race, type Side } from './race.ts';
-import { failureOf, type Rig, tailOf } from './rig.ts';
+import { failureOf, type Host, tailOf } from './host.ts';
 import type { Outcome } from './shell.ts';
 import type { Texts } from './sources.ts';
 import type { Worktree } from './worktree.ts';
@@ -61,18 +61,18 @@ export class RepositoryScorer {
   #slots: Slot[];
 
   constructor(
-    private readonly rig: Rig,
+    private readonly host: Host,
     private readonly baseline: Baseline,
     spare: Worktree[] = [],
   ) {
     // A race needs the starting point at hand, in a worktree that no candidate has touched.
-    const free = rig.project.manifest.timed ? spare : [...spare, baseline.worktree];
+    const free = host.project.manifest.timed ? spare : [...spare, baseline.worktree];
     this.#slots = free.map((worktree) => ({ worktree, done: new Set() }));
   }
 
   /** A bad program is a verdict. It rejects where this machine or the starting point fails. */
   async score(files: Texts, split: Split, seed: number): Promise<Verdict> {
-    const { repository, timed } = this.rig.project.manifest;
+    const { repository, timed } = this.host.project.manifest;
     const fault = pathFault(files, editable(repository)) ?? faultInText(this.baseline.files, files, repository.metric);
     if (fault) return { invalid: fault };
     // Timing the starting point against itself would only add noise to every duel with it.
@@ -101,7 +101,7 @@ export class RepositoryScorer {
     const isFull = this.#slots.length === WORKTREES;
     const slot = this.#slots.find((held) => held.program === program) ??
       this.#slots.find((held) => held.program === undefined || isFull) ?? {
-        worktree: await this.rig.worktree(),
+        worktree: await this.host.worktree(),
         done: new Set(),
       };
     this.#slots = [...this.#slots.filter((other) => other !== slot), slot];
@@ -112,7 +112,7 @@ export class RepositoryScorer {
   }
 
   async #evaluate(slot: Slot, split: Split, seed: number): Promise<Verdict> {
-    const { test, time, score, heldOut } = this.rig.project.manifest.repository;
+    const { test, time, score, heldOut } = this.host.project.manifest.repository;
     let logs = '';
     for (const command of each(test).filter((each) => !slot.done.has(each)))
       logs += `$ ${command}\n${tailOf(await this.#run(slot, command, seed))}\n`;
@@ -121,7 +121,7 @@ export class RepositoryScorer {
     if (command === undefined) return { invalid: 'This runner has no "heldOut" command.' };
     if (score === undefined) return { ...(await this.#time(slot, commands, seed)), logs };
     const outcome = await this.#run(slot, command, seed);
-    const value = this.#habit(command).expectation.scoreIn(outcome);
+    const value = this.#profile(command).expectation.scoreIn(outcome);
     const shown = { feedback: tailOf(outcome), logs };
     return typeof value === 'number' ? { score: value, ...shown } : { invalid: `"${command}" ${value}.`, ...shown };
   }
@@ -151,8 +151,8 @@ export class RepositoryScorer {
   }
 
   async #timeStart(command: string, seed: number, mayRetry = true): Promise<number> {
-    const outcome = await this.rig.shell.run(this.baseline.worktree.place, command, {
-      seconds: this.rig.seconds,
+    const outcome = await this.host.shell.run(this.baseline.worktree.place, command, {
+      seconds: this.host.seconds,
       seed,
     });
     if (outcome.ending.clean) return outcome.milliseconds;
@@ -162,8 +162,8 @@ export class RepositoryScorer {
 
   /** Throws `Rejected` unless the command succeeds, and runs to its end. */
   async #run(slot: Slot, command: string, seed: number): Promise<Outcome> {
-    const { seconds, expectation } = this.#habit(command);
-    const outcome = await this.rig.shell.run(slot.worktree.place, command, { seconds, seed });
+    const { seconds, expectation } = this.#profile(command);
+    const outcome = await this.host.shell.run(slot.worktree.place, command, { seconds, seed });
     const { clean, status } = outcome.ending;
     const feedback = tailOf(outcome);
     if (status === 'timeout')
@@ -177,7 +177,7 @@ export class RepositoryScorer {
     return outcome;
   }
 
-  #habit(command: string): Habit {
-    return this.baseline.habits.get(command) as Habit;
+  #profile(command: string): Profile {
+    return this.baseline.profiles.get(command) as Profile;
   }
 }

@@ -11,7 +11,7 @@ import { Refusal } from '../errors.ts';
 import { each } from '../problems/repository.ts';
 import type { Checkout } from './checkout.ts';
 import type { Project } from './project.ts';
-import { environment, existing, makePackageCaches, privateFolders, setupAccess, toolchains } from './surroundings.ts';
+import { environment, existing, makePackageCaches, privateFolders, setupAccess, toolchains } from './environment.ts';
 
 /** Says that the sandbox stands, and waits for a line: so starting it is not timed. */
 const ON_CUE = `echo >&${CHANNEL_FD} && read _ <&${CHANNEL_FD} && exec /bin/sh -c "$0" ${CHANNEL_FD}>&- ${PARENT_PIPE_FD}>&-`;

@@ -11,7 +11,7 @@ import { Snapshot, type Worktree } from './worktree.ts';
 const LONGEST_SECONDS = 3600;
 const SHOWN_CHARACTERS = 3000;
 
-export interface RigOptions {
+export interface HostOptions {
   sandbox: boolean;
   /** Files and folders of Ramify's own, which no command may read. */
   secrets: string[];
@@ -31,7 +31,7 @@ export function failureOf({ command, ending }: Outcome): string {
   return `"${command}" ${ending.reason.split('\n', 1)[0]}`;
 }
 
-export class Rig {
+export class Host {
   #worktrees = 0;
 
   private constructor(
@@ -40,15 +40,15 @@ export class Rig {
     readonly shell: Shell,
     readonly snapshot: Snapshot,
     private readonly folder: string,
-    readonly say: RigOptions['say'],
+    readonly say: HostOptions['say'],
   ) {}
 
-  static async open(project: Project, checkout: Checkout, editable: string[], options: RigOptions): Promise<Rig> {
+  static async open(project: Project, checkout: Checkout, editable: string[], options: HostOptions): Promise<Host> {
     const shell = new Shell(project, checkout, options.sandbox, options.secrets);
     options.stop.addEventListener('abort', () => void shell.close());
     const { root } = await Workspace.create();
     try {
-      return new Rig(project, checkout, shell, await Snapshot.take(checkout, editable, root), root, options.say);
+      return new Host(project, checkout, shell, await Snapshot.take(checkout, editable, root), root, options.say);
     } catch (error) {
       await remove(root);
       throw error;
