@@ -13,7 +13,7 @@ const TRIES = 3;
 export type Payer = (most: number | null) => Promise<(usd: number | null) => Promise<void>>;
 
 /** Once one call has failed for good, it starts no other. */
-export function sendDirectly(payer: Payer | undefined, signal = new AbortController().signal): Send {
+export function sendDirectly(payer: Payer | undefined, signal: AbortSignal = new AbortController().signal): Send {
   const [slots, failure] = [new Slots(CONCURRENCY), new AbortController()];
   const withdraw = AbortSignal.any([signal, failure.signal]);
 
