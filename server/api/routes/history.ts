@@ -77,7 +77,8 @@ export function historyRoutes({ store, searches }: Services): Route[] {
         searches.steer(params.id, ({ history: { population, row } }) => graph(population, row.sequence)),
     }),
     route('get', '/searches/{id}/insights', {
-      summary: 'Get the results of each operator and model, the commonest errors, islands, grid, Pareto front and memory',
+      summary:
+        'Get the results of each operator and model, the commonest errors, islands, grid, Pareto front and memory',
       needs: 'viewer',
       reply: Insights,
       handle: async ({ params }) => insights(await searches.open(params.id)),
