@@ -11,6 +11,9 @@ const RANDOM_TESTS = 200;
 const SHORT_ROUNDS = 40;
 const SLOWER = 0.7;
 
+/** On a busy machine V8 may optimise one side later than the other, so a loss must show in each of these timings. */
+const ATTEMPTS = 3;
+
 export function evaluate(program: Program, context: Context<Program>): Verdict {
   const original = context.reference();
 
@@ -41,16 +44,19 @@ export function evaluate(program: Program, context: Context<Program>): Verdict {
   const timings: (Timing & { name: string })[] = [];
   for (const [name, input] of Object.entries(WORKLOADS)) {
     const isScored = timings.length === 0;
-    const timing = context.time({
-      call: NAME,
-      input: () => input(context.random),
-      check: (answer, expected, args) =>
-        same(answer, expected) ? undefined : report(args, 'gave a wrong answer while it was being timed'),
-      rounds: isScored ? undefined : SHORT_ROUNDS,
-    });
+    const time = (): ReturnType<typeof context.time> =>
+      context.time({
+        call: NAME,
+        input: () => input(context.random),
+        check: (answer, expected, args) =>
+          same(answer, expected) ? undefined : report(args, 'gave a wrong answer while it was being timed'),
+        rounds: isScored ? undefined : SHORT_ROUNDS,
+      });
+    const isLoss = ({ interval }: Timing): boolean => !isScored && interval[1] < SLOWER;
+    let timing = time();
+    for (let attempt = 1; attempt < ATTEMPTS && !('invalid' in timing) && isLoss(timing); attempt++) timing = time();
     if ('invalid' in timing) return timing;
-    if (!isScored && timing.interval[1] < SLOWER)
-      return { invalid: `No workload may get slower. ${describe({ name, ...timing })}` };
+    if (isLoss(timing)) return { invalid: `No workload may get slower. ${describe({ name, ...timing })}` };
     timings.push({ name, ...timing });
   }
 

@@ -67,7 +67,9 @@ function withFloor({ harness, ...problem }) {
           check: (answer, expected, args) => check(answer, expected, args.slice(0, -1)),
         });
         if (timing.invalid) return timing;
-        return { ...timing, speedup: (timing.speedup * ${FLOOR_MILLISECONDS}) / timing.referenceMilliseconds };
+        const speedup = (timing.speedup * ${FLOOR_MILLISECONDS}) / timing.referenceMilliseconds;
+        // Waiting for the floor must not count as a sure loss.
+        return { ...timing, speedup, interval: [0, Math.max(speedup, 1)] };
       }
       return original(program, { ...context, time });
     }`;
