@@ -64,7 +64,8 @@ test('a provider, a key and a model are enough for a dollar budget, and the key 
   const backup = await fetch(`${service.url}/api/v1/backup`, { headers: { authorization: `Bearer ${TOKEN}` } });
   replies.push(gunzipSync(await backup.arrayBuffer()).toString());
   expect(JSON.stringify(replies)).not.toMatch(/sk-(right|wrong)/);
-  expect(await readFile(join(file, '../.gitignore'), 'utf8')).toBe('models.json*\n');
+  // A data folder that Ramify made is ignored whole.
+  expect(await readFile(join(file, '../.gitignore'), 'utf8')).toMatch(/^(models\.json)?\*\n$/);
   expect((await stat(file)).mode & 0o777).toBe(0o600);
   expect(await readFile(file, 'utf8')).not.toContain('sk-wrong');
 });
