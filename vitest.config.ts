@@ -1,12 +1,16 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** These kill servers and databases again and again, which takes CI past its 15 minutes. */
+const SLOW = ['test/ops/crash.test.ts', 'test/ops/fleet.test.ts', 'test/store/faults.test.ts'];
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: mode === 'slow' ? SLOW : ['test/**/*.test.ts'],
+    exclude: mode === 'slow' ? [] : SLOW,
     // Tests start real processes and databases. These limits catch hangs; they do not measure speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // One more than CI has cores, since tests of crashes and deadlines mostly wait.
     maxWorkers: 3,
   },
-});
+}));
