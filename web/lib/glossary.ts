@@ -18,6 +18,7 @@ const OPERATORS: Record<string, string> = {
   rethink: 'a model corrects a failed idea',
   research: 'a model reads sources, then edits',
   retry: 'a model tries again after reflecting',
+  reflect: 'a model reads the failed cases, then rewrites',
   persona: 'a model rewrites one block in a random role',
   transfer: "a model applies what worked in a top program's block",
   merge: 'a model merges one block of two parents',

@@ -20,12 +20,12 @@ import { Strategy } from '../strategy/strategy.ts';
 import type { Assignment } from '../strategy/types.ts';
 import { BudgetTracker } from './budget.ts';
 import { Champion } from './champion.ts';
-import { Step, type StepDependencies } from './context.ts';
 import { Duels, type Noise } from './duel.ts';
 import { Evaluations } from './evaluate.ts';
-import { EvaluatorCalls } from './evaluator-calls.ts';
+import { EvaluatorQuestions } from './evaluator-questions.ts';
+import { Loop } from './loop.ts';
 import { ModelCalls, type Signals } from './model-calls.ts';
-import { Loop } from './step.ts';
+import { Step, type StepDependencies } from './step.ts';
 import { endOf, goalReached, Streaks } from './stopping.ts';
 
 /** How often the time used is written down and checked. */
@@ -92,7 +92,7 @@ export class Run extends EventEmitter<{ idle: [] }> {
     const strategy = (this.strategy = new Strategy(history, problem, models));
     const budget = new BudgetTracker(history, problem.manifest.stages.length + 1, noise !== undefined);
     const calls = new ModelCalls(history, budget, (reason) => this.#pauseFor(reason));
-    const scorer = asking ? new EvaluatorCalls(asking, history, calls, () => this.#signals) : inputs.scorer;
+    const scorer = asking ? new EvaluatorQuestions(asking, history, calls, () => this.#signals) : inputs.scorer;
     const evaluations = new Evaluations(history, problem, scorer, strategy.settings.warmStart, this.#closing.signal);
     const templates = new Templates(problem.prompts, isText(problem));
     const system = systemText(templates, problem, strategy.settings.warmStart, packages);

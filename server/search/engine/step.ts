@@ -1,87 +1,273 @@
-import { syntaxFault } from '../../programs/syntax.ts';
-import { allFinished, Halted, unlessHalted } from '../halted.ts';
-import { isGiven, type Child } from '../history/candidate.ts';
-import type { History } from '../history/history.ts';
-import { EVALUATOR_FAULT } from '../history/notes.ts';
+import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts';
+import { clip } from '../../../worker/text.ts';
+import type { Catalog } from '../../models/catalog.ts';
+import type { Model } from '../../models/model.ts';
+import { withFile } from '../../programs/program.ts';
+import { replyScope } from '../../problems/program.ts';
+import { readReply } from '../../programs/replies/read.ts';
+import { stripReasoning } from '../../programs/replies/reasoning.ts';
+import type { Random } from '../../random.ts';
+import type { Cost } from '../../store/values.ts';
+import { allFinished, Halted } from '../halted.ts';
+import type { Candidate, Child } from '../history/candidate.ts';
+import type { History, Proposal } from '../history/history.ts';
+import type { NewNote, Note } from '../history/notes.ts';
+import { addDollars } from '../history/usage.ts';
+import type { Section } from '../prompt/build.ts';
+import { candidateSection, taskSections } from '../prompt/sections.ts';
+import type { Templates, View } from '../prompt/templates.ts';
+import type { Island } from '../strategy/island.ts';
 import type { Strategy } from '../strategy/strategy.ts';
-import type { Champion } from './champion.ts';
-import type { Step } from './context.ts';
+import type { Assignment, Finding, SearchContext, StepContext, WriteRequest } from '../strategy/types.ts';
+import type { BudgetTracker, Reservation } from './budget.ts';
 import type { Evaluations } from './evaluate.ts';
+import type { Answer, ModelCalls, Signals } from './model-calls.ts';
 
-const UNPAID = 'The search ended before its evaluator had all its answers.';
+export interface StepDependencies {
+  history: History;
+  strategy: Strategy;
+  budget: BudgetTracker;
+  calls: ModelCalls;
+  evaluations: Evaluations;
+  templates: Templates;
+  /** The first message of every call. */
+  system: string;
+  catalog: Pick<Catalog, 'embedder' | 'research'>;
+}
 
-/**
- * The one loop that serves every strategy. The strategy has allocated the step and selected its parents; then:
- *
- *     build prompt -> propose -> gate -> evaluate -> record -> remember
- *
- * Many steps are in flight at once. Their outcomes are recorded in whatever order they arrive.
- */
-export class Loop {
+/** One turn of the loop, as its parts see it. `StepContext` says what each member is for. */
+export class Step implements StepContext {
+  readonly search: SearchContext;
+  readonly island: Island;
+  readonly operator: string;
+  readonly random: Random;
+  parents: Candidate[];
+  inspirations: Candidate[];
+  readonly candidates: Candidate[] = [];
+  /** Those that hold a program. */
+  readonly children: Child[] = [];
+  /** Evaluations of programs that are no candidates. */
+  trials = 0;
+  /** What has been spent and not yet put down to a child. */
+  cost: Cost = { tokens: 0, usd: 0, seconds: 0 };
+  #reserved: Reservation | undefined;
+
   constructor(
-    private readonly history: History,
-    private readonly strategy: Strategy,
-    private readonly evaluations: Evaluations,
-    private readonly champion: Champion,
-    private readonly isNoisy: boolean,
-    private readonly isEnding: () => boolean,
-  ) {}
-
-  async propose(step: Step): Promise<void> {
-    await unlessHalted(step.propose());
-    // A reply is stored before it is scored: it was paid for, and scoring is what crashes.
-    if (step.assignment.operator.usesModel) await this.history.commit();
+    readonly assignment: Assignment,
+    private readonly uses: StepDependencies,
+    private readonly signals: Signals,
+  ) {
+    this.search = uses.strategy.search;
+    this.operator = assignment.operator.name;
+    ({ island: this.island, random: this.random, parents: this.parents, inspirations: this.inspirations } = assignment);
   }
 
-  /** A restart takes up here, with the children that were pending. */
-  async score(step: Step): Promise<void> {
-    const passed = await this.#gate(step);
-    await allFinished(passed.map((child) => this.#evaluate(child)));
-    if (step.candidates.some(isGiven)) return;
-    await allFinished(this.strategy.memories.map((memory) => unlessHalted(memory.remember?.(step))));
+  get parent(): Candidate {
+    return this.parents[0] ?? this.search.population.get(0);
   }
 
-  async #gate(step: Step): Promise<Child[]> {
-    const stop = ({ candidate }: Child, status: 'error' | 'duplicate' | 'screened', error?: string): boolean => {
-      if (error !== undefined) this.history.settle(candidate, { status, error });
-      return error !== undefined;
-    };
-    const { seed } = this.strategy.search.problem;
-    const sound = step.children.filter(
-      (child) =>
-        !stop(child, 'error', syntaxFault(child.program, seed)) && !stop(child, 'duplicate', this.#duplicate(child)),
-    );
-    // Those that a person gave are not screened, and those that have a score have been.
-    const exempt = sound.filter(
-      ({ candidate: each }) => isGiven(each) || each.evaluation || each.stageScores.length > 0,
-    );
-    let passed = sound.filter((child) => !exempt.includes(child));
-    for (const gate of this.strategy.gates) {
-      // A gate that runs out of budget stops nobody: these children are paid for.
-      const reasons = (passed.length > 0 && (await unlessHalted(gate.screen(passed, step)))) || [];
-      passed = passed.filter((child, index) => !stop(child, 'screened', reasons[index]));
+  get number(): number {
+    return this.assignment.step;
+  }
+
+  get samples(): number {
+    return this.#reserved?.count ?? 0;
+  }
+
+  get withdraw(): AbortSignal {
+    return this.signals.withdraw;
+  }
+
+  get canEmbed(): boolean {
+    return this.uses.catalog.embedder !== undefined;
+  }
+
+  get canResearch(): boolean {
+    return this.uses.catalog.research !== undefined;
+  }
+
+  /** Has the operator make as many children as the budget has room for. */
+  async propose(): Promise<void> {
+    this.#reserved = this.uses.budget.reserveCandidates(this.assignment.samples);
+    try {
+      if (this.samples > 0) await this.assignment.operator.propose(this);
+    } finally {
+      this.#reserved.release();
     }
-    return [...exempt, ...passed];
   }
 
-  #duplicate({ candidate }: Child): string | undefined {
-    const first = this.history.population.firstWith(candidate.fingerprint ?? '') ?? candidate;
-    // On a noisy problem, injecting a program again is how a person asks for another duel.
-    const isRematch = this.isNoisy && candidate.operator === 'inject' && first !== this.history.population.best;
-    return first === candidate || isRematch ? undefined : `The same program as candidate ${first.number}.`;
+  /** Takes on pending candidates in place of proposing any. */
+  async adopt(candidates: Candidate[]): Promise<void> {
+    this.candidates.push(...candidates);
+    for (const candidate of candidates)
+      this.children.push({ candidate, program: await this.uses.history.programOf(candidate) });
   }
 
-  async #evaluate(child: Child): Promise<void> {
-    const { candidate } = child;
-    const result = await this.evaluations.cascade(child).catch((error: unknown) => {
-      // Its evaluator wanted answers. After a pause it will get them, and a seed must wait in any case.
-      if (error instanceof Halted && !isGiven(candidate) && this.isEnding()) return { screened: UNPAID };
-      throw error;
+  async programOf(candidate: Candidate): Promise<Program> {
+    const program = await this.uses.history.programOf(candidate);
+    const artifact = this.uses.strategy.settings.warmStart ? (await this.resultOf(candidate))?.artifact : null;
+    return (artifact ?? null) === null ? program : withFile(program, ARTIFACT_FILE, JSON.stringify(artifact));
+  }
+
+  resultOf(candidate: Candidate): Promise<Result | undefined> {
+    return this.uses.history.resultOf(candidate);
+  }
+
+  async replyOf(candidate: Candidate): Promise<string> {
+    const call = await this.uses.history.callOf(candidate);
+    return call?.reply && !call.error ? stripReasoning(call.reply) : '';
+  }
+
+  render(template: string, view: View = {}): string {
+    return this.uses.templates.render(template, view);
+  }
+
+  async show(candidate: Candidate, heading: string): Promise<Section> {
+    // A reply that held no program is shown as the program that it was meant to change.
+    const author = this.search.population.recentLine(candidate).findLast(({ program }) => program) ?? candidate;
+    const [program, result] = [await this.programOf(candidate), await this.resultOf(author)];
+    return candidateSection(this.uses.templates, this.search.problem, { heading, candidate: author, program, result });
+  }
+
+  async annotated(candidate: Candidate, heading: string): Promise<Section> {
+    const notes = await allFinished(this.uses.strategy.memories.map(async (each) => each.annotate?.(candidate, this)));
+    const section = await this.show(candidate, heading);
+    return { ...section, parts: [...section.parts, ...notes.filter((text) => text !== undefined)] };
+  }
+
+  async ask(purpose: string, sections: Section[]): Promise<string> {
+    const { reply } = await this.#call(purpose, sections);
+    return reply.flaw ? '' : stripReasoning(reply.text).trim();
+  }
+
+  async write(request: WriteRequest): Promise<void> {
+    const { strategy, templates } = this.uses;
+    const { base = this.parent, context = [], block, temperature } = request;
+    const form = request.form === 'edit' && strategy.allowsEdit(this.#model) ? 'edit' : 'rewrite';
+    const program = await this.programOf(base);
+    const recalled = await allFinished(strategy.memories.map(async (memory) => memory.recall?.(this)));
+    const shown = (candidates: Candidate[], heading: string): Promise<Section[]> =>
+      allFinished(candidates.map((candidate) => this.annotated(candidate, heading)));
+    const inspirations = await shown(this.inspirations, 'Another program, for ideas');
+    const mates = this.parents.filter((other) => other !== base && other.program !== null);
+    // What changes least comes first, so that providers can cache it; what matters least is dropped first.
+    const sections = [
+      ...[...inspirations, ...recalled].flatMap((section) => (section ? { ...section, optional: true } : [])),
+      ...context,
+      ...(await allFinished([shown(mates, 'Another parent'), shown([base], 'The current program')])).flat(),
+      ...taskSections(templates, program, {
+        instruction: request.instruction,
+        form,
+        block,
+        reruns: 'rerun' in strategy.settings.operators,
+      }),
+    ];
+    const purpose = this.operator === 'edit' ? form : this.operator;
+    const samples = Array.from({ length: Math.min(request.samples ?? Infinity, this.samples) });
+    await allFinished(
+      samples.map(async () => this.#read(await this.#call(purpose, sections, temperature), request, program)),
+    );
+  }
+
+  offer(program: Program, idea: string): void {
+    this.#admit({ program, idea });
+  }
+
+  async measure(program: Program): Promise<number | null> {
+    this.withdraw.throwIfAborted();
+    const reserved = this.uses.budget.reserveTrial();
+    if (reserved.count === 0) throw new Halted();
+    const fitness = await this.uses.evaluations
+      .trial(program, this.cost, this.withdraw)
+      .finally(() => reserved.release());
+    this.trials += 1;
+    return fitness;
+  }
+
+  async sample(child: Child, cases: string[]): Promise<Result['cases']> {
+    const reserved = this.uses.budget.reserveTrial();
+    if (reserved.count === 0) throw new Halted();
+    return this.uses.evaluations.sample(child, cases).finally(() => reserved.release());
+  }
+
+  async embed(text: string): Promise<number[] | undefined> {
+    const { embedder } = this.uses.catalog;
+    return embedder && this.uses.calls.embed(embedder, text, { ...this.signals, operator: this.operator });
+  }
+
+  async research(query: string): Promise<Finding[]> {
+    try {
+      return (await this.uses.catalog.research?.(query, this.withdraw)) ?? [];
+    } catch (error) {
+      this.withdraw.throwIfAborted();
+      this.uses.history.warn(`The search endpoint failed: ${String(error)}`);
+      return [];
+    }
+  }
+
+  note(note: NewNote): Note {
+    return this.uses.history.note(note);
+  }
+
+  notesElsewhere(kind: string, limit: number): Promise<{ note: Note; problem: string }[]> {
+    return this.uses.history.notesElsewhere(kind, limit);
+  }
+
+  get #model(): Model {
+    if (!this.assignment.model) throw new Error('The step needs a model, and its search has none');
+    return this.assignment.model;
+  }
+
+  async #call(purpose: string, sections: Section[], temperature = this.assignment.temperature): Promise<Answer> {
+    const { history, system, calls } = this.uses;
+    const { guidance } = history.row;
+    const prompt = {
+      system,
+      sections: guidance ? [{ parts: [this.render('guidance', { guidance })] }, ...sections] : sections,
+    };
+    const { operator, signals } = this;
+    const answer = await calls.ask({ ...signals, model: this.#model, prompt, operator, purpose, temperature });
+    const { inputTokens, outputTokens, usd, milliseconds } = answer.call;
+    this.cost.tokens += inputTokens + outputTokens;
+    this.cost.usd = addDollars(this.cost.usd, usd);
+    this.cost.seconds += milliseconds / 1000;
+    this.cost.call = milliseconds / 1000;
+    return answer;
+  }
+
+  #read({ call, reply }: Answer, { block, idea }: WriteRequest, base: Program): void {
+    const { history } = this.uses;
+    const reading = reply.flaw
+      ? { unusable: reply.flaw, idea: null }
+      : readReply(reply.text, base, { ...replyScope(this.search.problem), block });
+    const candidate = this.#admit({
+      model: call.model,
+      call: call.number,
+      program: 'program' in reading ? reading.program : undefined,
+      base,
+      block: block ?? null,
+      idea: idea ? clip(idea, 2000) : reading.idea,
     });
-    if ('screened' in result) return this.history.settle(candidate, { status: 'screened', error: result.screened });
-    if (result.score !== null) return this.champion.contest(child, { ...result, score: result.score });
-    if (result.blame === 'evaluator')
-      this.history.note({ kind: EVALUATOR_FAULT, candidate: candidate.number, text: '' });
-    this.history.settle(candidate, { status: result.status, error: result.error });
+    history.updateCall(call, { candidate: candidate.number });
+    if ('unusable' in reading) history.settle(candidate, { status: 'unusable', error: reading.unusable });
+  }
+
+  #admit(proposal: Omit<Proposal, 'operator'>): Candidate {
+    if (this.samples < 1) throw new Halted();
+    this.#reserved?.release(1);
+    const numbersOf = (candidates: Candidate[]): number[] => candidates.map(({ number }) => number);
+    const candidate = this.uses.history.admit({
+      operator: this.operator,
+      step: this.assignment.step,
+      island: this.island.index,
+      parents: numbersOf(this.parents),
+      inspirations: numbersOf(this.inspirations),
+      cost: this.cost,
+      ...proposal,
+    });
+    this.cost = { tokens: 0, usd: 0, seconds: 0 };
+    this.candidates.push(candidate);
+    if (proposal.program) this.children.push({ candidate, program: proposal.program });
+    return candidate;
   }
 }

@@ -6,7 +6,7 @@ import { EVALUATOR } from '../history/usage.ts';
 import type { ModelCalls, Signals } from './model-calls.ts';
 
 /** Scores a search's jobs, and puts its evaluator's questions to the model as calls of that search. */
-export class EvaluatorCalls {
+export class EvaluatorQuestions {
   constructor(
     private readonly asking: Asking,
     private readonly history: History,
