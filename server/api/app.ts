@@ -7,6 +7,7 @@ import { VERSION } from '../version.ts';
 import { requires, sameOrigin, type Env } from './access.ts';
 import { API_ROOT } from './http.ts';
 import { limitRate } from './limits.ts';
+import { mcpEndpoint } from './mcp/endpoint.ts';
 import { Metrics } from './metrics.ts';
 import { pages } from './pages.ts';
 import { backupRoutes } from './routes/backup.ts';
@@ -92,6 +93,7 @@ export function createApp(services: Services): OpenAPIHono<Env> {
   app.get(`${API_ROOT}/openapi.json`, (context) =>
     context.json((document ??= app.getOpenAPI31Document({ openapi: '3.1.0', info: INFO }))),
   );
+  app.all('/mcp', requires('viewer', services), mcpEndpoint(app));
   app.route('/', pages());
   app.notFound(({ req }) =>
     errorResponse(404, `There is nothing at ${req.method} ${req.path}. The API is under ${API_ROOT}.`),

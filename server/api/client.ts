@@ -19,6 +19,10 @@ export type SearchEvent = {
 /** Scoring one program can take longer than the five minutes that fetch would wait. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
+type Send = (address: string, init: RequestInit) => Promise<Response>;
+
+const overNetwork: Send = (address, init) => fetch(address, { ...init, dispatcher });
+
 const at = (strings: TemplateStringsArray, ...names: string[]): string =>
   String.raw(strings, ...names.map(encodeURIComponent));
 
@@ -28,10 +32,10 @@ function keyed(body: unknown, idempotencyKey: string | undefined): RequestOption
 
 /** A typed client of Ramify's HTTP API. `json` and `request` reach the routes that have no method here. */
 export class Client extends Http<Response> {
-  constructor(url = 'http://127.0.0.1:4300', token?: string) {
+  constructor(url = 'http://127.0.0.1:4300', token?: string, send: Send = overNetwork) {
     const credentials = token ? { authorization: `Bearer ${token}` } : undefined;
     super(url.replace(/\/+$/, ''), (address, { headers, ...init }) =>
-      fetch(address, { ...(init as RequestInit), dispatcher, headers: { ...credentials, ...headers } }),
+      send(address, { ...(init as RequestInit), headers: { ...credentials, ...headers } }),
     );
   }
 

@@ -50,7 +50,8 @@ async function waitForGuests({ searches }: Service, since: Date): Promise<void> 
   await delay(FAREWELL_MS);
 }
 
-type Work = (client: Client) => Promise<void>;
+/** `own` is the server, where it is this command's. */
+type Work = (client: Client, own?: Service) => Promise<void>;
 
 interface Circumstances {
   /** What a new server with a new database would lack. */
@@ -86,7 +87,7 @@ export async function withServer(
   const since = new Date();
   const service = await startOwn(found === 'other' ? { ...environment, PORT: '0' } : environment);
   try {
-    await work(new Client(service.url, token));
+    await work(new Client(service.url, token), service);
     await waitForGuests(service, since);
   } finally {
     await service.close();

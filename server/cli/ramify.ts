@@ -10,6 +10,7 @@ import { check } from './commands/check.ts';
 import { compare } from './commands/compare.ts';
 import { exportCommand } from './commands/export.ts';
 import { init } from './commands/init.ts';
+import { mcp } from './commands/mcp.ts';
 import { models } from './commands/models.ts';
 import { replay } from './commands/replay.ts';
 import { reportCommand } from './commands/report.ts';
@@ -42,6 +43,7 @@ const FOR_USERS = [
   replay,
   compare,
   models,
+  mcp,
 ];
 const FOR_OPERATORS = [serve, attach, worker, token, backup, restore];
 for (const command of [...FOR_USERS, ...FOR_OPERATORS]) program.addCommand(command);
