@@ -159,17 +159,23 @@ describe('/mcp', () => {
   });
 });
 
-test('ramify mcp starts a server of its own, and pauses its searches when the agent leaves', async () => {
+test('ramify mcp starts its own server when the one that it used goes, and pauses its searches at the end', async () => {
   const RAMIFY_DATA = await dataFolder();
+  const first = await startService({ RAMIFY_DATA });
+  onTestFinished(() => first.close());
   const project = { ...under('mine/', problemFiles('mine')), '.env': 'DATABASE_URL=the-projects-own\n' };
-  const { call, client, faults } = await overStdio({ RAMIFY_DATA }, onDisk(project));
+  const { call, client, faults } = await overStdio({ RAMIFY_DATA, PORT: new URL(first.url).port }, onDisk(project));
   await call('submit_problem', { folder: 'mine' });
   const { search } = await call('start_search', external('mine', 5));
-  await until(async () => (await call('wait_for_news', { search, seconds: 1 })).best);
+  await until(async () => (await first.client.search(search)).best);
+  await first.client.pause(search);
+  const [news] = await Promise.all([call('read_best', { search }), first.close()]);
+  expect(news).toMatchObject({ status: 'paused', best: { score: 1 } });
+  expect(await call('steer_search', { search, action: 'resume' })).toMatchObject({ status: 'running' });
   await client.close();
   expect(faults).toEqual([]);
 
   const later = await startService({ RAMIFY_DATA });
   onTestFinished(() => later.close());
-  expect(await later.client.search(search)).toMatchObject({ status: 'paused', best: { score: 1 } });
+  expect((await later.client.search(search)).status).toBe('paused');
 });

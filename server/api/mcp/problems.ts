@@ -1,6 +1,7 @@
 /** Tools for finding, checking and submitting problems, and for scoring one program. */
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { clip } from '../../../worker/text.ts';
 import { Refusal } from '../../errors.ts';
 import type { Client } from '../client.ts';
 import { TextFiles } from '../schemas/common.ts';
@@ -65,7 +66,7 @@ export const problemTools = [
         (await client.json<Page<Item>>('GET', path, { query: { limit } })).items;
       const problems: string[] = [];
       for await (const { name, description } of client.all<ProblemSummary>('/problems'))
-        problems.push(`${name}: ${/^.{0,100}?(?=\.\s|\.?$)|^.{0,100}/m.exec(description)?.[0]}`);
+        problems.push(`${name}: ${clip(description.split(/\.\s|\n/)[0] ?? '', 120)}`);
       const searches = await first<Search>('/searches', 10);
       return reply(
         {

@@ -100,6 +100,7 @@ carries on after a pause or a restart, or after the end with a larger "budget". 
     description: `Takes the next prompt of a search with the model "external". Do as it asks, and send the result with \
 answer_prompt; you may try it with score_program first. Repeat until the search is no longer running.`,
     input: { search: Id, seconds: Wait },
+    repeatable: true,
     async call({ search: id, seconds }, client, signal) {
       const deadline = Date.now() + seconds * 1000;
       let search = await client.search(id);
