@@ -79,7 +79,12 @@ async function named(client: Client, name: string): Promise<ProblemDetail> {
 /** Submits a folder, or finds a problem by its name. */
 export async function problemAt(client: Client, argument: string): Promise<ProblemDetail> {
   const folder = await packed(argument);
-  if (!folder) return named(client, argument);
+  if (!folder) {
+    const problem = await named(client, argument);
+    // Whoever runs it may not be the one who saw these when it was submitted.
+    for (const { level, message } of problem.check?.findings ?? []) if (level === 'warning') say(`warning: ${message}`);
+    return problem;
+  }
   say(`Checking ${argument}`);
   const submitted = await client.submit(folder.archive, folder.name);
   remarks(submitted).forEach((remark) => say(remark));
