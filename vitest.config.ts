@@ -12,5 +12,9 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 120_000,
     // One more than CI has cores, since tests of crashes and deadlines mostly wait.
     maxWorkers: 3,
+    // Loading the server afresh for each file takes a tenth of the run.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
   },
 }));

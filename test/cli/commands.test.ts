@@ -119,9 +119,12 @@ describe('init', () => {
   });
 });
 
-test('check fails on an evaluator that can be gamed', async () => {
+test('check fails on an evaluator that can be gamed, and a run by its name warns of that', async () => {
   const files = problemFiles('lax', { 'evaluate.ts': 'export const evaluate = (program) => program.guess();' });
-  expect(await user(under('lax/', files)).ramify('check lax')).toMatchObject(printing(1, /warning: The answer "huge"/));
+  const warning = /warning: The answer "huge"/;
+  expect(await user(under('lax/', files)).ramify('check lax')).toMatchObject(printing(1, warning));
+  await api.client.submit({ files });
+  expect((await user().ramify('run lax --candidates 1')).err).toMatch(warning);
 });
 
 test.each([

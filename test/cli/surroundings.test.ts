@@ -6,8 +6,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createLog } from '../../server/log.ts';
-import { loaderFlags } from '../../worker/launch.ts';
 import { fenced, guessing, problemFiles, request, sendRaw } from '../api/support.ts';
+import { COMMAND } from '../ops/processes.ts';
 import { onDisk } from '../problems/samples.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { startService, until, usingModel } from '../support/service.ts';
@@ -16,7 +16,6 @@ import { userWith } from './support.ts';
 const ESCAPES = '\x1b]0;title\x07\x9b2J';
 const CONTROL = /[^\P{Cc}\n]/u;
 const AT_A_TERMINAL = '--import=data:text/javascript,process.stdout.isTTY=true';
-const COMMAND = [process.execPath, ...loaderFlags, join(import.meta.dirname, '../../server/cli/ramify.ts')];
 const mayMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
 
 let api, model, id;
@@ -30,7 +29,7 @@ afterAll(() => Promise.all([api.close(), model.close()]));
 
 /** Runs a line of the shell, in which "$@" is the command. */
 function shell(line, wrapper = []) {
-  const [program, ...args] = [...wrapper, 'sh', '-c', line, 'sh', ...COMMAND];
+  const [program, ...args] = [...wrapper, 'sh', '-c', line, 'sh', process.execPath, COMMAND];
   const env = { PATH: process.env.PATH, PORT: '0', RAMIFY_THREADS: '1' };
   return new Promise((resolve) =>
     execFile(program, args, { cwd: onDisk({}), env }, (error, out, err) =>

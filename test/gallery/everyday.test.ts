@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { shrink } from '../../problems/faster-function/shrink.ts';
-import { JUNK, variantsOf } from './variants.ts';
+import { JUNK, useVariants } from './variants.ts';
 
+const variantsOf = useVariants();
 const invalid = (reason) => ({ status: 'invalid', error: expect.stringMatching(reason) });
 
 describe('faster-function', async () => {

@@ -4,8 +4,9 @@ import { objective, regression } from '../../problems/lasso-path/regression.ts';
 import { solvePath } from '../../problems/lasso-path/seed.ts';
 import { replay } from '../../problems/qubit-routing/replay.ts';
 import { Random } from '../../server/random.ts';
-import { JUNK, variantsOf } from './variants.ts';
+import { JUNK, useVariants } from './variants.ts';
 
+const variantsOf = useVariants();
 const invalid = (reason) => ({ status: 'invalid', error: expect.stringMatching(reason) });
 const stream = (label) =>
   (

@@ -5,9 +5,6 @@ import { readProblem } from '../../server/problems/read.ts';
 import { withBlock } from '../../server/programs/blocks.ts';
 import { startScorer } from '../support/scoring.ts';
 
-const scorer = startScorer();
-afterAll(() => scorer.close());
-
 /** Answers that no evaluator may take, or trip over. */
 export const JUNK = [
   'undefined',
@@ -21,8 +18,15 @@ export const JUNK = [
   '((cycle) => (cycle.push(cycle), cycle))([])',
 ];
 
+/** For one file of tests. */
+export function useVariants() {
+  const scorer = startScorer();
+  afterAll(() => scorer.close());
+  return (name, files = {}) => variantsOf(scorer, name, files);
+}
+
 /** Ways to score variants of a built-in problem's seed. `files` are laid over the problem's own. */
-export async function variantsOf(name, files = {}) {
+async function variantsOf(scorer, name, files) {
   const all = Object.entries({ ...(await builtinFiles(name)), ...files });
   const problem = readProblem(Object.fromEntries(all.filter(([, content]) => content !== undefined)));
   const score = (program, overrides) => scorer.score(jobFor(problem, program, overrides));

@@ -1,17 +1,16 @@
-/** The `ramify` command as real processes, run from source with only the settings given. */
+/** The `ramify` command as real processes, as it is built, with only the settings given. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { loaderFlags } from '../../worker/launch.ts';
 import { httpTo, until } from '../support/service.ts';
 
-const COMMAND = fileURLToPath(new URL('../../server/cli/ramify.ts', import.meta.url));
+export const COMMAND = fileURLToPath(new URL('../../dist/server/cli/ramify.js', import.meta.url));
 const launched = [];
 
 export function launch(args, environment = {}, cwd = tmpdir()) {
-  const child = spawn(process.execPath, [...loaderFlags, COMMAND, ...args], {
+  const child = spawn(process.execPath, [COMMAND, ...args], {
     cwd,
     env: { PORT: '0', RAMIFY_THREADS: '1', ...environment },
     stdio: ['ignore', 'pipe', 'pipe'],
