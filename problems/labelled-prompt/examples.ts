@@ -7,6 +7,8 @@ export interface Example {
   label: string;
 }
 
+const SAMPLE = 'sample-messages.csv';
+
 /** With more labels than this, they are free answers, and a list of them would give those away. */
 const MOST_LABELS = 30;
 
@@ -15,10 +17,18 @@ function hashOf(text: string): number {
   return [...text].reduce((hash, letter) => Math.imul(hash ^ (letter.codePointAt(0) ?? 0), 16777619) >>> 0, 2166136261);
 }
 
+/** Any other table takes the place of the sample. */
+function tableIn(data: Data): string {
+  const tables = data.list().filter((name) => /\.[ct]sv$/i.test(name));
+  const [path, ...others] = tables.length > 1 ? tables.filter((name) => name !== SAMPLE) : tables;
+  if (!path) throw new Error('Put a CSV file in data/.');
+  if (others.length > 0) throw new Error(`Keep only one of these in data/: ${[path, ...others].join(', ')}.`);
+  return path;
+}
+
 /** The rows that have a label. Of equal inputs only the first counts, so that none is in both splits. */
 export function readExamples(data: Data, target: string | null): Example[] {
-  const [path, another] = data.list().filter((name) => /\.[ct]sv$/i.test(name));
-  if (!path || another) throw new Error('Put exactly one CSV file in data/.');
+  const path = tableIn(data);
   const rows = data.csv(path);
   const columns = Object.keys(rows[0] ?? {});
   const column = target ?? columns.at(-1) ?? '';

@@ -4,8 +4,9 @@ description: |
   for each example, with {input} replaced by the example and {labels} by the labels to choose from. An answer is right
   if it names the example's label before any other. The score is the share of right answers. What each label means has
   to be worked out from the examples that went wrong.
+unit: share right
 
-# Put your own CSV in data/, in place of ours. Nothing else needs to change.
+# Put your own CSV in data/, and it is used in place of the sample. Nothing else needs to change.
 params:
   target: null # the column of labels; the last one unless named
   examples: 40 # the most in each split. To use more, raise ask.calls too

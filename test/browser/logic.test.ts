@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { shader } from '../../web/charts/shades.ts';
-import { faultsIn, folderOf } from '../../web/create/folder.ts';
+import { asksModel, faultsIn, folderOf } from '../../web/create/folder.ts';
 import { inWords, progressOf, raised, secondsLeft } from '../../web/lib/budget.ts';
 import { dollars, duration, rounded } from '../../web/lib/format.ts';
 import { blocksOf } from '../../web/lib/prose.ts';
@@ -34,6 +34,10 @@ describe('scores', () => {
     [
       [0.1 + 0.2, 0.3],
       ['0.30000', '0.30000'],
+    ],
+    [
+      [0.2195868, 37655.7463535, 0],
+      ['0.21959', '37655.746', '0.00000'],
     ],
     [
       [null, -1.5],
@@ -229,4 +233,13 @@ it('lists only the settings in which groups of searches differ', () => {
     ['islands.count', ['4', '1']],
     ['memory', ['', 'on']],
   ]);
+});
+
+it.each([
+  ['problem.yaml', 'name: a\nask: { calls: 4 }', true],
+  ['problem.json', '{ "name": "a", "ask": { "calls": 4 } }', true],
+  ['problem.yaml', 'description: |\n  ask: anything\ntask: b', false],
+  ['seed.md', 'ask: a question', false],
+])('knows whether a test run is paid for, from %s with %j', (path, text, asks) => {
+  expect(asksModel(new Map([[path, text]]))).toBe(asks);
 });

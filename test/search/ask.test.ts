@@ -183,7 +183,7 @@ test('gepa shows failures in full, and pays for the rest only where a child fixe
 });
 
 test("the template for labelled examples needs only a user's CSV, and keeps its splits apart", async () => {
-  const { 'data/messages.csv': _, ...template } = await builtinFiles('labelled-prompt');
+  const template = await builtinFiles('labelled-prompt');
   const rows = Array.from(
     { length: 24 },
     (_, index) => `"costs $& ${index % 12}, net";${index % 3 ? 'not spam' : 'spam'}`,

@@ -14,7 +14,7 @@
   import { Draft, filesOf, nameIn } from './draft.svelte.ts';
   import Editor from './Editor.svelte';
   import FitFormula from './FitFormula.svelte';
-  import { additionsIn, asData, faultsIn, folderOf, formOf, type Folder } from './folder.ts';
+  import { additionsIn, asData, asksModel, faultsIn, folderOf, formOf, type Folder } from './folder.ts';
   import Sources from './Sources.svelte';
   import { STARTER } from './starter.ts';
   import TestRun from './TestRun.svelte';
@@ -147,7 +147,7 @@
     {:else if !reading.error || draft.generation > 0 || draft.changed}
       <Editor {draft} {faults} ondata={addData} onreset={() => overwrite(reset)} />
     {/if}
-    <TestRun busy={sending.busy} error={sending.error} {checked} {stale} />
+    <TestRun busy={sending.busy} error={sending.error} {checked} {stale} asks={asksModel(draft.folder)} />
   </div>
 </div>
 

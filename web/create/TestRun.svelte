@@ -12,9 +12,11 @@
     checked: Checked | undefined;
     /** The files have changed since. */
     stale: boolean;
+    /** The evaluator asks a model. */
+    asks: boolean;
   }
 
-  const { busy, error, checked, stale }: Props = $props();
+  const { busy, error, checked, stale, asks }: Props = $props();
   const showItself = (element: HTMLElement): void => element.scrollIntoView({ block: 'nearest' });
 </script>
 
@@ -36,8 +38,13 @@
       {/if}
     {:else}
       <Empty title="Not run yet">
-        A test run scores the seed and tries the evaluator on programs that ought to fail. It stores nothing and calls
-        no model.
+        {#if asks}
+          A test run scores the seed once for each split and stage, and so does saving. Each time you pay for up to
+          <code>ask.calls</code> questions to a model. Answers are stored, and paid for only once.
+        {:else}
+          A test run scores the seed and tries the evaluator on programs that ought to fail. It stores nothing and calls
+          no model.
+        {/if}
       </Empty>
     {/if}
   </div>

@@ -99,6 +99,12 @@ export function asData(given: Folder): Folder {
   return new Map([...given].map(([path, content]) => [`data/${path.replace(/^data\//, '')}`, content]));
 }
 
+export function asksModel(folder: Folder): boolean {
+  return [...folder].some(
+    ([path, text]) => MANIFEST.test(path) && typeof text === 'string' && /^ask\s*:|"ask"\s*:/m.test(text),
+  );
+}
+
 export interface Fault {
   path: string;
   line: number;

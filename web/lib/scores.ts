@@ -13,7 +13,7 @@ export function gain(score: number, over: number, direction: Direction): number 
 }
 
 /**
- * Writes scores that stand together with the same decimals: few, but enough to tell any two of them apart.
+ * Writes scores that stand together with the same decimals: few, but enough to tell any two apart in eight digits.
  * Records can differ in the seventh place, while most digits of most scores mean nothing.
  */
 export function scoreFormat(together: (number | null | undefined)[]): ScoreFormat {
@@ -23,7 +23,10 @@ export function scoreFormat(together: (number | null | undefined)[]): ScoreForma
   const plain = magnitude >= -4 && Math.max(...sizes) < 1e15;
   const writer = (digits: number): ((score: number) => string) => {
     const decimals = scores.every(Number.isInteger) ? 0 : Math.max(0, digits - 1 - magnitude);
-    return (score) => (plain ? score.toFixed(decimals) : score === 0 ? '0' : score.toExponential(digits - 1));
+    // A seed may be far larger than the best, and would get the best's decimals on top of its own digits.
+    const room = (score: number): number => Math.max(0, MOST_DIGITS - 1 - Math.floor(Math.log10(Math.abs(score))));
+    if (plain) return (score) => score.toFixed(Math.min(decimals, room(score)));
+    return (score) => (score === 0 ? '0' : score.toExponential(digits - 1));
   };
   const distinct = (digits: number): number => new Set(scores.map(writer(digits))).size;
   const all = distinct(MOST_DIGITS);
