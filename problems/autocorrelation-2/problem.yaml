@@ -17,6 +17,7 @@ description: |
   heights of any length, or is undefined or null. A good program is also run again on its own result. So return nothing
   worse than warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local
   optimum.
+unit: lower bound
 direction: maximize
 limits: { seconds: 20, memoryMb: 512 }
 params: { bound: second, maxSteps: 1048576 }

@@ -25,6 +25,7 @@ description: |
   The best programs are scored again on instances that the search never sees, so look for a rule that holds in general.
   Those have four times as many items, about 16,000 in all, under the same time limit. So use at most a fifth of the
   limit here.
+unit: '% excess bins'
 direction: minimize
 limits: { seconds: 10, memoryMb: 128 }
 noisy: false

@@ -15,6 +15,7 @@ description: |
 
   The global warmStart holds an earlier result, as an array of vectors, or is undefined or null. A good program is also
   run again on its own result.
+unit: vectors
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { dimension: 8 }

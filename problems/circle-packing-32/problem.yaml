@@ -19,6 +19,7 @@ description: |
   construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of
   triples, or is undefined or null. A good program is also run again on its own result. So return nothing worse than
   warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local optimum.
+unit: sum of radii
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { count: 32 }

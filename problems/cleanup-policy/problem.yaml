@@ -26,6 +26,7 @@ description: |
   Think about how many should clean and when, how much waste one beam should clear to be worth its cost, and how pickers
   can avoid chasing the same apple. The world is a copy, so changing it changes nothing. Variables of the module last
   for one episode, and all agents share them.
+unit: mean reward
 direction: maximize
 limits: { seconds: 30, memoryMb: 256 }
 params: { episodes: 4, steps: 1000 }

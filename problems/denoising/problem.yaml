@@ -14,7 +14,8 @@ description: |
   No one form suits all four kinds, so it pays to try several, and to choose or blend them by an estimate of their error.
 
   Only numpy and the standard library can be relied on. The time limit covers all 24 signals, of 1,024 samples each. The
-  champion is also scored on signals that the search never sees.
+  best program is also scored on signals that the search never sees.
+unit: dB gained
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { length: 1024, signalsPerKind: 6 }

@@ -19,6 +19,7 @@ description: |
   heights of any length, or is undefined or null. A good program is also run again on its own result. So return nothing
   worse than warmStart, and divide the time between going on from it and looking elsewhere: it may be a poor local
   optimum.
+unit: upper bound
 direction: minimize
 limits: { seconds: 20, memoryMb: 512 }
 params: { bound: overlap, maxSteps: 1048576 }

@@ -16,6 +16,7 @@ description: |
 
   A better algorithm gains most. After that, look at what is allocated in the inner loops and at how numbers are stored
   and sorted. The code runs on V8, without WebAssembly or threads.
+unit: × speed-up
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 timed: true

@@ -11,6 +11,7 @@ description: |
 
   Half of the examples are never shown. The score is the share of right answers among the examples that may be shown or
   among the others, whichever is lower, so a table of the answers that you have seen gains nothing. 1 is perfect.
+unit: share right
 direction: maximize
 limits: { seconds: 5, memoryMb: 128 }
 hiddenMetrics: [unseen]

@@ -14,7 +14,8 @@ description: |
 
   The program runs once for each graph, and the time limit covers all the runs; the feedback says how long each took.
   Limit a search by its number of steps, not by the clock, so that the score does not depend on the machine's load.
-  The champion is also scored on graphs that the search never sees.
+  The best program is also scored on graphs that the search never sees.
+unit: colors
 direction: minimize
 limits: { seconds: 20, memoryMb: 256 }
 build: { command: g++ -std=c++17 -O2 -o main seed.cpp }

@@ -15,6 +15,7 @@ description: |
   construct() may search for most of the time limit. The global warmStart holds an earlier result, as an array of rows,
   or is undefined or null. A good program is also run again on its own result. So return nothing worse than warmStart,
   and divide the time between going on from it and looking elsewhere: it may be a poor local optimum.
+unit: scaled determinant
 direction: maximize
 limits: { seconds: 20, memoryMb: 256 }
 params: { order: 29, divisor: 1.270698346568170340352e21 } # 342 * 7^12 * 2^28

@@ -24,6 +24,7 @@ description: |
   (and check the optimality conditions afterwards), keep inner products between columns in place of the residual when
   rows are many, extrapolate from the last solutions, or follow the piecewise linear path exactly with an updated
   Cholesky factor. The code runs on V8, without WebAssembly or threads.
+unit: × speed-up
 direction: maximize
 limits: { seconds: 30, memoryMb: 256 }
 timed: true

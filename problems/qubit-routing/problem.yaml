@@ -13,13 +13,14 @@ description: |
 
   The score is the mean number of swaps for a circuit. The circuits are of several families: random pairs, layers of
   random matchings, Fourier transforms, rounds over a sparse graph, and gates between nearby qubits of a hidden chain.
-  The champion is also scored on circuits that the search never sees. Depth, where a swap takes three steps, is a second
-  objective.
+  The best program is also scored on circuits that the search never sees. Depth, where a swap takes three steps, is a
+  second objective.
 
   Good routers look at all the gates that are waiting rather than the next one alone, weigh a swap by what it does for
   later gates too, and guard against going round in circles. The starting layout matters much: one way to find it is to
   route the circuit backwards and keep where the qubits end up. The time limit covers all ten circuits,
   which have 100 to 200 gates each, on a grid of 5 by 4.
+unit: swaps
 direction: minimize
 limits: { seconds: 20, memoryMb: 256 }
 params: { width: 5, height: 4 }

@@ -13,8 +13,9 @@ description: |
   neighbours, and pricing a move by the few edges that it changes, let far more moves fit in the time.
 
   The time limit covers all the instances together, and the evaluator's own work on the bounds. Unless the feedback says
-  otherwise there are six: 50, 100 and 200 cities, each evenly spread and in clusters. The champion is also scored on
-  instances that the search never sees, so only a general method pays.
+  otherwise there are six: 50, 100 and 200 cities, each evenly spread and in clusters. The best program is also scored
+  on instances that the search never sees, so only a general method pays.
+unit: '% excess length'
 direction: minimize
 limits: { seconds: 20, memoryMb: 256 }
 # Each size gives one evenly spread instance and one of clusters. TSPLIB files in data/ replace them.

@@ -102,6 +102,8 @@ test.each(problems)('%s bears the name of its folder, and explains itself', (nam
   expect(manifest.name).toBe(name);
   expect(manifest.description.length).toBeGreaterThan(200);
   expect(notes).toEqual([]);
+  // Its unit is that of the column that the user chooses.
+  if (name !== 'fit-formula') expect(manifest.unit).toMatch(/\w/);
 });
 
 // A text runs no code to cheat with. Those problems are tried in search/ask.test.ts.
