@@ -1,6 +1,6 @@
 /** The result of a search on a repository: a branch and a patch, where there is a gain. */
 import { join, relative } from 'node:path';
-import type { Client } from '../api/client.ts';
+import type { Client, Download } from '../api/client.ts';
 import type { CandidateSummary, ProblemDetail, Search } from '../api/types.ts';
 import { improvingSteps, isRealGain } from '../problems/gain.ts';
 import { bestName } from '../problems/leftovers.ts';
@@ -45,14 +45,26 @@ async function commitsTo(client: Client, problem: ProblemDetail, ancestry: Candi
   return commits;
 }
 
-/** Only a machine that has run the problem has a checkout for the branch. The patch goes where git does not see it. */
+/** Unless `out` says where, a file goes in the data folder, which git does not see. */
+export async function saveOutsideGit(
+  search: Search,
+  download: Download,
+  options: ClientOptions & { out?: string },
+): Promise<string> {
+  if (options.out !== undefined) return saveDownload(search, download, options.out);
+  const data = dataFolder(options);
+  await makeDataFolder(data);
+  return saveDownload(search, download, join(relative('.', data) || '.', '/'), () => true);
+}
+
+/** Only a machine that has run the problem has a checkout for the branch. */
 export async function handBack(
   client: Client,
   search: Search,
   problem: ProblemDetail,
   options: ClientOptions & { out?: string },
 ): Promise<Result> {
-  const [project, data, { out }] = [knownProject(problem, options), dataFolder(options), options];
+  const project = knownProject(problem, options);
   const { best } = search;
   const seed = await client.candidate(candidateId(search.id, 0));
   // In a fork, the search's seed is no longer the starting point.
@@ -64,14 +76,7 @@ export async function handBack(
   const line = ancestry[0]?.id === seed.id && search.forkedFrom === null ? ancestry : [seed, ...ancestry];
   const made = project && (await makeBranch(project, problem.seed.files, await commitsTo(client, problem, line)));
   const bytes = made ? Buffer.from(made.patch) : (await client.best(search.id, 'patch')).bytes;
-  if (out === undefined) await makeDataFolder(data);
-  const download = { name: `${bestName(problem.name)}.patch`, bytes };
-  const file = await saveDownload(
-    search,
-    download,
-    out ?? join(relative('.', data) || '.', '/'),
-    () => out === undefined,
-  );
+  const file = await saveOutsideGit(search, { name: `${bestName(problem.name)}.patch`, bytes }, options);
   return {
     branch: made?.branch ?? null,
     file,

@@ -17,12 +17,22 @@ export function report(options: { json?: boolean }, value: unknown, lines: Line[
   );
 }
 
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+const NOISY_DIGITS = 5;
+
+function hasWidth(interval?: [number, number] | null): interval is [number, number] {
+  return interval ? interval[0] < interval[1] : false;
+}
+
 export function scoreText(score: number | null | undefined, interval?: [number, number] | null): string {
   if (score === null || score === undefined) return 'none';
-  if (!interval) return String(Number(score.toPrecision(10)));
+  if (!hasWidth(interval)) return String(Number(score.toPrecision(10)));
   // A skewed interval is shown by its longer side.
   const margin = Math.max(interval[1] - score, score - interval[0]);
-  return `${Number(score.toPrecision(5))} ± ${Number(margin.toPrecision(2))}`;
+  return `${Number(score.toPrecision(NOISY_DIGITS))} ± ${Number(margin.toPrecision(2))}`;
 }
 
 export function betterText(direction: Direction): string {
@@ -32,10 +42,14 @@ export function betterText(direction: Direction): string {
 /** A best's scores beside the seed's, with a warning where the held-out ones disagree. */
 export function bestLines({ best, seedScore, seedTestScore, direction, unit, gap }: Search): Line[] {
   const score = [scoreText(best?.score, best?.interval), best && unit].filter(Boolean).join(' ');
+  // Beside a best that is rounded, further digits would pass for a difference.
+  const beside = (other: number | null): string =>
+    scoreText(other !== null && hasWidth(best?.interval) ? Number(other.toPrecision(NOISY_DIGITS)) : other);
   return [
-    `Best: ${score} (the seed has ${scoreText(seedScore)}; ${betterText(direction)})`,
-    typeof best?.testScore === 'number' &&
-      `Held out: ${scoreText(best.testScore)} (the seed has ${scoreText(seedTestScore)})`,
+    `Best: ${score} (the seed has ${beside(seedScore)}; ${betterText(direction)})`,
+    best &&
+      (best.testScore ?? seedTestScore) !== null &&
+      `Held out: ${beside(best.testScore)} (the seed has ${beside(seedTestScore)})`,
     gap?.widening && `warning: ${gap.message}`,
   ];
 }
@@ -47,7 +61,7 @@ export function dollars(usd: number | null): string {
 export function estimateLines({ calls, tokens, usd, basis, warnings }: Preview | ComparisonPreview): Line[] {
   return [
     calls === null && 'The budget sets no bound on calls.',
-    calls !== null && calls > 0 && `Estimate: ${calls} calls, ${tokens} tokens, ${dollars(usd)}.`,
+    calls !== null && calls > 0 && `Estimate: ${plural(calls, 'call')}, ${tokens} tokens, ${dollars(usd)}.`,
     basis,
     ...warnings.map((warning) => `warning: ${warning}`),
   ];

@@ -5,7 +5,7 @@ import { ApiError } from '../api/client.ts';
 import type { Comparison, Search, SearchDetail } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
 import { shareUsed } from '../search/request.ts';
-import { dollars, say, scoreText } from './output.ts';
+import { dollars, plural, say, scoreText } from './output.ts';
 
 const POLL_MS = 250;
 /** A server that restarts resumes its searches, so it is given this long to come back. */
@@ -17,9 +17,11 @@ function shareDone({ status, budget, usage }: Search): number {
 
 export function usageText({ usage, models }: Search): string {
   const paid =
-    models.length > 0 || usage.ask ? `, ${usage.calls} calls, ${usage.tokens} tokens, ${dollars(usage.usd)}` : '';
-  const asked = usage.ask ? ` (the evaluator: ${usage.ask.calls} calls, ${dollars(usage.ask.usd)})` : '';
-  return `${usage.candidates} candidates${paid}${asked}`;
+    models.length > 0 || usage.ask
+      ? `, ${plural(usage.calls, 'call')}, ${usage.tokens} tokens, ${dollars(usage.usd)}`
+      : '';
+  const asked = usage.ask ? ` (the evaluator: ${plural(usage.ask.calls, 'call')}, ${dollars(usage.ask.usd)})` : '';
+  return `${plural(usage.candidates, 'candidate')}${paid}${asked}`;
 }
 
 export function searchProgress(search: SearchDetail): Progress {

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { NEVER_SETTLES } from '../../worker/isolate/inside/protocol.ts';
 import type { Job, Result, Scorer } from '../../worker/job.ts';
 import { withInstallAdvice } from '../../worker/process/packages.ts';
 import { deviation } from '../../worker/statistics.ts';
@@ -31,6 +32,7 @@ function fixFor({ status, error }: Result): string {
       'Install an npm package in the folder, and submit that with "ramify check" or "ramify run", which bundle it. ' +
       `Code that needs Node's own modules can be searched as a repository, with "ramify run --edit".`
     );
+  if (error?.includes(NEVER_SETTLES)) return 'Resolve or reject every promise. The sandbox has no timers or events.';
   if (status === 'timeout') return 'Raise limits.seconds in problem.yaml, or make it faster.';
   if (status === 'out-of-memory') return 'Raise limits.memoryMb in problem.yaml, or make it use less.';
   if (status === 'invalid') return 'A search needs a valid start: fix the seed, or the rule that it breaks.';

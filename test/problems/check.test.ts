@@ -53,6 +53,7 @@ describe('the seed', () => {
     ['return context.split === "test" ? NaN : 1;', { yaml: 'heldOut: true' }, /on the test split/],
     ['return context.stage === "quick" ? NaN : 1;', { yaml: 'stages: [{ name: quick, top: 0.5 }]' }, /stage "quick"/],
     ['for (;;);', { yaml: 'limits: { seconds: 0.2 }' }, /Raise limits.seconds/],
+    ['return new Promise(() => {});', {}, /never settles\.\nResolve or reject every promise/],
   ])('is refused under %s', async (body, options, message) => {
     await expect(check(body, options)).rejects.toThrow(message);
   });

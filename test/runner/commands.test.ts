@@ -106,6 +106,7 @@ describe.skipIf(lacksSandbox)('ramify on a repository', () => {
     const page = readFileSync(join(root, (await json('report', result.id)).file), 'utf8');
     expect(page).toMatch(/from 1 to 3[^]*Held out[^]*Count &lt;b&gt;past[^]*class="added">\+value[^]*2 calls/);
     expect(page).not.toMatch(/secret|score\.sh|<b>|<script|\b(src|href)=/);
+    expect(git('status', '--short')).not.toContain('report');
   });
 
   test('a search outlives Ctrl-C and kill -9, says that it waits, and takes a runner elsewhere', async () => {

@@ -128,6 +128,10 @@
   .figure {
     margin: 2px 0;
 
+    @media (width < 480px) {
+      font-size: var(--text-title);
+    }
+
     a {
       color: inherit;
     }

@@ -1,4 +1,5 @@
 import { withHistory } from '../connect.ts';
+import { saveOutsideGit } from '../hand-back.ts';
 import { report } from '../output.ts';
 import { resultCommand, searchFor, type ResultOptions } from '../result.ts';
 import { saveDownload } from '../save.ts';
@@ -8,7 +9,11 @@ export const reportCommand = resultCommand('report')
   .action((name: string | undefined, options: ResultOptions) =>
     withHistory(options, async (client) => {
       const search = await searchFor(client, name);
-      const file = await saveDownload(search, await client.report(search.id), options.out ?? '.');
+      const page = await client.report(search.id);
+      const { manifest } = await client.problem(search.problem, search.version);
+      const file = await (manifest.repository
+        ? saveOutsideGit(search, page, options)
+        : saveDownload(search, page, options.out ?? '.'));
       report(options, { search: search.id, file }, [`The report is in ${file}`]);
     }),
   );
