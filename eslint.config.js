@@ -63,7 +63,7 @@ export default defineConfig(
   },
   {
     // Numeric code indexes arrays inside loops whose bounds the type checker cannot follow.
-    files: ['problems/**', 'test/**'],
+    files: ['problems/**', 'server/programs/regression/**', 'test/**'],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
   },
   {

@@ -19,6 +19,16 @@ export interface Scored {
   picture?: string;
   /** Plain data that a child may start from. */
   artifact?: unknown;
+  /** Up to 1,000 calls of the function that `regress` in problem.yaml names. Those for the seed are used. */
+  examples?: Example[];
+  /** Numbers that the evaluator has fitted. Downloads have them in the program's array `FITTED`. */
+  fitted?: number[];
+}
+
+/** A call, and what it should return. */
+export interface Example {
+  args: (number | Record<string, number>)[];
+  answer: number;
 }
 
 export interface Invalid {
@@ -88,6 +98,8 @@ export interface Context<Program = unknown, Params = Record<string, unknown>> {
   data: Data;
   /** A model's answer. Needs `ask` in problem.yaml. Questions that are awaited together are sent side by side. */
   ask(prompt: string | ChatMessage[]): Promise<string>;
+  /** The text of the program's files, by path. */
+  source(): Record<string, string>;
   /** A new instance of the program, with none of the state of the others. */
   fresh(): Program;
   /** An instance of `reference.ts`, or of the seed where the problem has none. */

@@ -1,4 +1,5 @@
 /** What goes to a worker and what comes back. Everything here is plain data that can cross a process or a queue. */
+import type { Example } from './evaluator.ts';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -103,6 +104,8 @@ export interface Result {
   feedback: string | null;
   picture: string | null;
   artifact: Json;
+  examples?: Example[];
+  fitted?: number[];
   /** Why there is no score. */
   error: string | null;
   blame: Failure['blame'] | null;

@@ -11,6 +11,9 @@ export const RESULT_LIMITS = {
   metrics: 200,
   cases: 10_000,
   caseFeedback: 2_000_000,
+  examples: 1000,
+  /** Of the numbers in one example, and of those that are fitted. */
+  numbers: 1000,
 };
 
 const text = z.string().transform((value) => clean(clip(value, RESULT_LIMITS.text)));
@@ -62,6 +65,16 @@ const caseFeedback = z
     return Object.fromEntries(given.map(([name, value]) => [clean(clip(name, 200)), clean(clip(value, room))]));
   });
 
+const Argument = z.number().or(z.record(z.string().max(200), z.number()));
+
+const Example = z.object({
+  args: z
+    .array(Argument)
+    .max(RESULT_LIMITS.numbers)
+    .refine((args) => args.flatMap((each) => Object.keys(each)).length <= RESULT_LIMITS.numbers),
+  answer: z.number(),
+});
+
 const Scored = z.object({
   score: z.custom<number>((value) => typeof value === 'number', 'expected a number'),
   interval: z.tuple([z.number(), z.number()]).nullish(),
@@ -76,6 +89,9 @@ const Scored = z.object({
     .transform(clean)
     .nullish(),
   artifact: artifact.optional(),
+  // An evaluator for release 0.1.0 may return anything under these names.
+  examples: z.array(Example).max(RESULT_LIMITS.examples).optional().catch(undefined),
+  fitted: z.array(z.number()).max(RESULT_LIMITS.numbers).optional().catch(undefined),
 });
 
 const Invalid = z.object({ invalid: text, feedback: text.nullish() });

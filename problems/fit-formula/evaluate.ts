@@ -1,100 +1,123 @@
 import type { Context, Verdict } from 'ramify/evaluator';
+import { biasBy, brief, draw, mean, type Predicted } from './findings.ts';
+import { fit } from './fit.ts';
+import { equationOf, label, sizeOf, tokensOf } from './source.ts';
 import { type Params, type Point, readTable } from './table.ts';
 
 interface Program {
-  fit(rows: Point['x'][], targets: number[]): unknown;
+  guess?(columns: string[]): unknown;
   formula(x: Point['x'], constants: number[]): unknown;
 }
 
-type Predicted = Point & { prediction: number };
+/** Of the rows for fitting, and of the calls of formula() in one fit. */
+const MOST = { rows: 1000, calls: 150_000 };
 
-const BANDS = 4;
-const MOST_DOTS = 1000;
+/** Small enough that its square is finite too. */
+const isNumber = (value: unknown): value is number => typeof value === 'number' && Math.abs(value) < 1e100;
+const rms = (values: number[]): number => Math.sqrt(mean(values.map((value) => value ** 2)));
+const errorOf = (points: Predicted[]): number => rms(points.map(({ y, prediction }) => prediction - y));
+const thinned = (points: Point[], most: number): Point[] =>
+  points.filter((_, index) => index % Math.ceil(points.length / most) === 0);
+
+interface Weighing {
+  unit: number;
+  errorAt(y: number, prediction: number): number;
+}
+
+/**
+ * Noise may be relative, absolute or in between. Errors between inverse hyperbolic sines are absolute below a scale and
+ * relative above it, so these take the median, smallest and largest target as the scale. `unit` makes them compare, as
+ * in a Box-Cox transformation: the one with the least error is the likeliest.
+ */
+function weighingsOf(points: Point[]): Weighing[] {
+  const sizes = points
+    .map(({ y }) => Math.abs(y))
+    .filter(Boolean)
+    .sort((a, b) => a - b);
+  return [sizes[sizes.length >> 1], sizes[0], sizes.at(-1)].map((scale = 1) => {
+    const unit = Math.exp(mean(points.map(({ y }) => Math.log(Math.hypot(y, scale)))));
+    return { unit, errorAt: (y, prediction) => unit * (Math.asinh(y / scale) - Math.asinh(prediction / scale)) };
+  });
+}
 
 export function evaluate(program: Program, context: Context<Program, Params>): Verdict {
-  const { target, maxConstants } = context.params;
+  const { target, extrapolate, maxConstants } = context.params;
   const table = readTable(context);
-  const answer = program.fit(
-    table.fitted.map(({ x }) => x),
-    table.fitted.map(({ y }) => y),
-  );
-  const constants = Array.isArray(answer) || answer instanceof Float64Array ? Array.from(answer) : undefined;
-  if (!constants || constants.length > maxConstants || !constants.every(isNumber)) {
-    return { invalid: `The fit must give an array of at most ${maxConstants} finite constants. Check guess().` };
-  }
-  context.trace('constants', constants);
+  const given = 'guess' in program ? program.guess?.(table.columns) : new Array(maxConstants).fill(1);
+  const start = Array.isArray(given) || given instanceof Float64Array ? Array.from(given) : undefined;
+  if (!start || start.length > maxConstants || !start.every(isNumber))
+    return { invalid: `guess() must give an array of at most ${maxConstants} finite constants.` };
 
-  // A new instance remembers no row of the fit, and is asked about one row at a time.
+  const sample = thinned(table.fitted, MOST.rows);
+  const valuesAt = (points: Point[], c: number[]): number[] =>
+    context
+      .batch(
+        'formula',
+        points.map(({ x }) => [x, c]),
+      )
+      .map((value) => (isNumber(value) ? value : NaN));
+  // A constant is in use if the formula notices another value in its place.
+  const few = thinned(sample, 8);
+  const usual = valuesAt(few, start).join();
+  const notices = (isChanged: (index: number) => boolean): boolean =>
+    [NaN, Math.E].some(
+      (other) =>
+        valuesAt(
+          few,
+          start.map((value, at) => (isChanged(at) ? other : value)),
+        ).join() !== usual,
+    );
+  const free = notices(() => true) ? [...start.keys()].filter((index) => notices((at) => at === index)) : [];
+  const errorsOf = ({ errorAt }: Weighing, c: number[]): number[] =>
+    valuesAt(sample, c).map((value, row) => errorAt(sample[row]!.y, value));
+  const refit = (weighing: Weighing, from: number[]): number[] =>
+    fit((c) => errorsOf(weighing, c), from, free, MOST.calls / sample.length);
+  const weighings = weighingsOf(sample);
+  const rough = refit(weighings[0]!, start.slice(0, (free.at(-1) ?? -1) + 1));
+  const likeliest = weighings.reduce((a, b) => (rms(errorsOf(b, rough)) < rms(errorsOf(a, rough)) ? b : a));
+  const constants = refit(likeliest, rough);
+  const { unit, errorAt } = likeliest;
+
+  // A new instance remembers nothing of the fit, and is asked about one row at a time.
   const { formula } = context.fresh();
   const predict = (points: Point[]): Predicted[] =>
     points.map((point) => ({ ...point, prediction: formula(point.x, constants) as number }));
-  const [fitted, heldOut] = [predict(table.fitted), predict(table.heldOut)];
+  const isTest = context.split === 'test';
+  const [fitted, heldOut] = [predict(table.fitted), predict(isTest ? table.test : table.validation)];
   const odd = [...fitted, ...heldOut].find(({ prediction }) => !isNumber(prediction));
   if (odd) {
-    const given = typeof odd.prediction === 'number' ? odd.prediction : `a value of type ${typeof odd.prediction}`;
-    return {
-      invalid: `formula(${JSON.stringify(odd.x)}, [${constants.map(brief).join(', ')}]) gave ${given}, not a usable number.`,
-    };
+    const value = typeof odd.prediction === 'number' ? odd.prediction : `a value of type ${typeof odd.prediction}`;
+    return { invalid: `formula(${JSON.stringify(odd.x)}, c) gave ${value}, not a usable number.` };
   }
 
+  const tokens = tokensOf(context.source());
+  const parts = sizeOf(tokens, free.length);
+  // As in the Bayesian information criterion, a part must explain more than it could by chance in this many rows.
+  const charge = Math.max(0.005, 1.5 / (fitted.length + table.validation.length)) * (parts.size + 2 * parts.constants);
+  const scored = isTest || extrapolate ? heldOut : [...fitted, ...heldOut];
+  const weighted = rms(scored.map(({ y, prediction }) => errorAt(y, prediction)));
   const [error, fitError] = [errorOf(heldOut), errorOf(fitted)];
   const centre = mean(heldOut.map(({ y }) => y));
   return {
-    score: error,
-    metrics: {
-      fitError,
-      r2: 1 - error ** 2 / mean(heldOut.map(({ y }) => (y - centre) ** 2)),
-      constants: constants.length,
-    },
+    // Below a billionth, an error is rounding, and the smaller formula wins.
+    score: (weighted + 1e-9 * unit) * Math.exp(Math.min(charge, 100)),
+    metrics: { error, fitError, r2: 1 - (error / rms(heldOut.map(({ y }) => y - centre))) ** 2, ...parts },
     feedback: [
+      `${label(target)} = ${equationOf(tokens, constants) ?? 'formula(x, c), which is more than one expression'}`,
       `The error in ${target} is ${brief(fitError)} on ${fitted.length} fitted rows and ${brief(error)} on ${heldOut.length} held-out rows.`,
       ...(table.incomplete > 0 ? [`Rows that lack a number, and were left out: ${table.incomplete}.`] : []),
       ...(table.textual.length > 0 ? [`Columns of text, which were left out: ${table.textual.join(', ')}.`] : []),
-      `Constants: ${constants.map(brief).join(', ') || 'none'}.`,
+      ...(free.length > 0 ? [`Constants: ${constants.map(brief).join(', ')}.`] : []),
       'Mean of prediction minus truth on the fitted rows, by each column:',
       ...table.columns.map((column) => `${column}: ${biasBy(column, fitted)}`),
       'The fitted rows that are furthest off:',
       ...fitted
-        .toSorted((a, b) => Math.abs(b.prediction - b.y) - Math.abs(a.prediction - a.y))
+        .toSorted((a, b) => Math.abs(errorAt(b.y, b.prediction)) - Math.abs(errorAt(a.y, a.prediction)))
         .slice(0, 3)
         .map(({ x, y, prediction }) => `${JSON.stringify(x)} is ${brief(y)}, not ${brief(prediction)}`),
     ].join('\n'),
     picture: draw(fitted, heldOut),
+    examples: sample.map(({ x, y }) => ({ args: [x], answer: y })),
+    fitted: constants,
   };
-}
-
-/** Small enough that its square is finite too. */
-const isNumber = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) < 1e100;
-const brief = (value: number): string => String(Number(value.toPrecision(4)));
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-const errorOf = (points: Predicted[]): number =>
-  Math.sqrt(mean(points.map(({ y, prediction }) => (prediction - y) ** 2)));
-
-function biasBy(column: string, points: Predicted[]): string {
-  const sorted = points.toSorted((a, b) => a.x[column]! - b.x[column]!);
-  return Array.from({ length: BANDS }, (_, index) => {
-    const band = sorted.slice((index * sorted.length) / BANDS, ((index + 1) * sorted.length) / BANDS);
-    return `${brief(mean(band.map(({ y, prediction }) => prediction - y)))} up to ${brief(band.at(-1)!.x[column]!)}`;
-  }).join('; ');
-}
-
-/** Prediction against truth. A perfect formula puts every dot on the diagonal. */
-function draw(fitted: Predicted[], heldOut: Predicted[]): string {
-  const values = [...fitted, ...heldOut].flatMap(({ y, prediction }) => [y, prediction]).sort((a, b) => a - b);
-  const [low, high] = [values[0]!, values.at(-1)!];
-  const along = (value: number): number => (320 * (value - low)) / (high - low || 1);
-  const dots = (points: Predicted[], colour: string): string =>
-    points
-      .filter((_, index) => index % Math.ceil(points.length / MOST_DOTS) === 0)
-      .map(
-        ({ y, prediction }) =>
-          `<circle cx="${(50 + along(y)).toFixed(1)}" cy="${(350 - along(prediction)).toFixed(1)}" r="3" fill="${colour}" fill-opacity="0.7"/>`,
-      )
-      .join('');
-  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 400" font-family="sans-serif" font-size="13">
-<rect width="400" height="400" fill="#fff"/><path d="M50 30V350H370M50 350L370 30" fill="none" stroke="#9ca3af"/>
-${dots(fitted, '#2563eb')}${dots(heldOut, '#c2410c')}
-<text x="62" y="44" fill="#2563eb">fitted</text><text x="62" y="62" fill="#c2410c">held out</text>
-<g text-anchor="middle"><text x="50" y="384">${brief(low)}</text><text x="210" y="384">truth</text>
-<text x="370" y="384">${brief(high)}</text><text transform="translate(24 190) rotate(-90)">prediction</text></g></svg>`;
 }

@@ -14,7 +14,9 @@ export interface Point {
 export interface Table {
   columns: string[];
   fitted: Point[];
-  heldOut: Point[];
+  /** The train split's rows that the fit does not see. */
+  validation: Point[];
+  test: Point[];
   /** Rows that were left out because a number is missing. */
   incomplete: number;
   /** Columns that were left out because they hold text. */
@@ -23,8 +25,8 @@ export interface Table {
 
 const FEWEST_ROWS = 10;
 
-/** The train split fits 60% of the rows and holds out the next 20%. The test split fits those 80% and holds out the rest. */
-export function readTable({ data, params: { target, extrapolate }, split }: Context<unknown, Params>): Table {
+/** 60% of the rows are fitted, the next 20% validate the fit, and the rest are for the test split. */
+export function readTable({ data, params: { target, extrapolate } }: Context<unknown, Params>): Table {
   const files = data.list().filter((path) => /\.[ct]sv$/i.test(path));
   if (files.length !== 1) throw new Error(`Put exactly one CSV file in data/. It has: ${files.join(', ') || 'none'}.`);
   const rows = data.csv(files[0]!);
@@ -62,11 +64,12 @@ export function readTable({ data, params: { target, extrapolate }, split }: Cont
     .map((point, index) => ({ point, place: extrapolate ? point.x[extrapolate]! : (index * 0.618033988749895) % 1 }))
     .sort((a, b) => a.place - b.place)
     .map(({ point }) => point);
-  const [from, to] = (split === 'test' ? [0.8, 1] : [0.6, 0.8]).map((share) => Math.round(share * ordered.length));
+  const [from, to] = [0.6, 0.8].map((share) => Math.round(share * ordered.length));
   return {
     columns,
     fitted: ordered.slice(0, from),
-    heldOut: ordered.slice(from, to),
+    validation: ordered.slice(from, to),
+    test: ordered.slice(to),
     incomplete: rows.length - points.length,
     textual: names.filter((name) => !numeric.includes(name)),
   };

@@ -123,6 +123,10 @@ export class Client extends Http<Response> {
     return this.json('GET', at`/searches/${search}/insights`);
   }
 
+  formulas(search: string): Promise<Api.Formulas> {
+    return this.json('GET', at`/searches/${search}/formulas`);
+  }
+
   /** The best program's source, or a zip where it has several files; or else the patch that makes it of the seed. */
   best(search: string, format: 'program' | 'patch' = 'program'): Promise<Download> {
     return this.#download(at`/searches/${search}/best?format=${format}`);

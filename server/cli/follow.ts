@@ -7,6 +7,7 @@ import { commandLine, type ClientOptions } from './options.ts';
 import { bestLines, report, say, type Line } from './output.ts';
 import { searchProgress, usageText, watch } from './progress.ts';
 import { saveBest } from './save.ts';
+import { formulaLines } from './table.ts';
 
 export type FollowOptions = ClientOptions & { out?: string };
 
@@ -52,7 +53,8 @@ async function saveResult(client: Client, search: Search, options: FollowOptions
   const problem = await client.problem(search.problem, search.version);
   if (problem.manifest.repository) return handBack(client, search, problem, options);
   const file = search.best && (await saveBest(client, search, search.best.id, options.out));
-  return { file, lines: [file && `The best program is in ${file}`] };
+  const formulas = problem.manifest.regress ? (await client.formulas(search.id)).items : undefined;
+  return { file, formulas, lines: [...formulaLines(formulas ?? []), file && `The best program is in ${file}`] };
 }
 
 export async function followSearch(

@@ -1,7 +1,7 @@
 /** The result of a search on a repository: a branch and a patch, where there is a gain. */
 import { join, relative } from 'node:path';
 import type { Client, Download } from '../api/client.ts';
-import type { CandidateSummary, ProblemDetail, Search } from '../api/types.ts';
+import type { CandidateSummary, Formulas, ProblemDetail, Search } from '../api/types.ts';
 import { improvingSteps, isRealGain } from '../problems/gain.ts';
 import { bestName } from '../problems/leftovers.ts';
 import { each } from '../problems/repository.ts';
@@ -19,6 +19,7 @@ const SUBJECT_LENGTH = 72;
 export interface Result {
   branch?: string | null;
   file: string | null;
+  formulas?: Formulas['items'];
   lines: Line[];
 }
 

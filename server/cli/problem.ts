@@ -7,6 +7,7 @@ import type { Budget, ModelSummary, Page, ProblemDetail, ProblemSummary } from '
 import { Refusal } from '../errors.ts';
 import { ARCHIVE_NAME, zip } from '../problems/archive.ts';
 import { readFolder } from '../problems/folder.ts';
+import { TABLE_NAME } from '../problems/formula.ts';
 import type { Manifest } from '../problems/manifest.ts';
 import { wrapperOf } from '../problems/paths.ts';
 import type { Problem } from '../problems/problem.ts';
@@ -15,6 +16,7 @@ import { HARD_LIMITS } from '../search/request.ts';
 import { suggest } from '../validate.ts';
 import { unlessAbsent } from './connect.ts';
 import { remarks, say } from './output.ts';
+import { tableProblem } from './table.ts';
 
 /** The budget where neither the command nor the problem gives one. */
 const USUAL_CANDIDATES = { withModel: 100, modelFree: 2000 };
@@ -43,8 +45,17 @@ async function withPackages(folder: string, files: Files, problem: Problem): Pro
   return Object.keys(packages).length > 0 ? { ...files, [wrapper + PACKAGES_FILE]: JSON.stringify(packages) } : files;
 }
 
-/** The folder or archive at this path, ready to send; undefined where the argument is a problem's name. */
-export async function packed(argument: string): Promise<{ archive: Uint8Array; name: string } | undefined> {
+export interface Packed {
+  archive: Uint8Array;
+  name: string;
+}
+
+/** The folder, archive or table at this path, ready to send; undefined where the argument is a problem's name. */
+export async function packed(argument: string, target?: string): Promise<Packed | undefined> {
+  if (target !== undefined || (TABLE_NAME.test(argument) && existsSync(argument))) {
+    const { files, name } = await tableProblem(argument, target);
+    return { archive: zip(files), name };
+  }
   if (
     argument === '.' &&
     existsSync('.git') &&
@@ -76,9 +87,8 @@ async function named(client: Client, name: string): Promise<ProblemDetail> {
   throw new Refusal(`There is no folder or problem "${name}". ${suggest(name, [...new Set(known)])}`);
 }
 
-/** Submits a folder, or finds a problem by its name. */
-export async function problemAt(client: Client, argument: string): Promise<ProblemDetail> {
-  const folder = await packed(argument);
+/** Submits what the argument has been packed to, or else finds a problem by its name. */
+export async function problemAt(client: Client, argument: string, folder?: Packed): Promise<ProblemDetail> {
   if (!folder) {
     const problem = await named(client, argument);
     // Whoever runs it may not be the one who saw these when it was submitted.

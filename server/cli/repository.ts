@@ -14,7 +14,7 @@ import { withServer } from './connect.ts';
 import { interrupt, interruption } from './interrupt.ts';
 import { type ClientOptions, count, flagsOf } from './options.ts';
 import { remarks, say, table } from './output.ts';
-import { problemAt } from './problem.ts';
+import { packed, problemAt } from './problem.ts';
 
 export type RepositoryOptions = ClientOptions & RepositoryFlags;
 
@@ -144,13 +144,14 @@ export async function withKnownRunner(
 /** Runs a command on the problem that its argument and flags name, of whatever kind, with a server to run it on. */
 export async function withProblem(
   argument: string,
-  options: RepositoryOptions,
+  options: RepositoryOptions & { target?: string },
   work: (client: Client, problem: ProblemDetail) => Promise<void>,
 ): Promise<void> {
   const project = await projectFor(argument, options);
   if (!project) {
+    const folder = await packed(argument, options.target);
     return withServer(options, async (client) => {
-      const problem = await problemAt(client, argument);
+      const problem = await problemAt(client, argument, folder);
       await withKnownRunner(client, problem, options, () => work(client, problem));
     });
   }

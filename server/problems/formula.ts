@@ -13,12 +13,19 @@ import type { Manifest } from './manifest.ts';
 /** Past this many cells, a fit may need more than the gallery's limits. */
 const SMALL_TABLE = 10_000;
 
+export const TABLE_NAME = /\.[ct]sv$/i;
+
+const FEWEST_ROWS = 10;
+const MOST_COLUMNS = 100;
+
 export interface Table {
   file: string;
   text: string;
   rows: number;
   /** Those that hold numbers. */
   columns: string[];
+  /** What a fit leaves out. */
+  notes: string[];
 }
 
 function rowsOf(text: string, file: string): ReturnType<typeof readTable> {
@@ -32,7 +39,7 @@ function rowsOf(text: string, file: string): ReturnType<typeof readTable> {
 export function tableIn(files: Files): Table {
   const [[path, content] = ['', ''], ...others] = Object.entries(files);
   const text = decodeFile(path, content);
-  if (others.length > 0 || !/\.[ct]sv$/i.test(path) || typeof text !== 'string')
+  if (others.length > 0 || !TABLE_NAME.test(path) || typeof text !== 'string')
     throw new Refusal('Give exactly one .csv or .tsv file. A spreadsheet can save a sheet as CSV.');
   const file = posix.basename(path);
   const rows = rowsOf(text, file);
@@ -43,7 +50,17 @@ export function tableIn(files: Files): Table {
     throw new Refusal(
       `${file} needs two columns of numbers, and has ${columns.length}. Remove any units from the cells.`,
     );
-  return { file, text, rows: rows.length, columns };
+  const textual = Object.keys(rows[0] ?? {}).filter((name) => !columns.includes(name));
+  const complete = rows.filter((row) => columns.every((name) => typeof row[name] === 'number')).length;
+  const gappy = columns.filter((name) => rows.some((row) => typeof row[name] !== 'number')).join(', ');
+  const gaps =
+    complete < rows.length ? `Rows that lack a number in ${gappy} are left out: ${rows.length - complete}.` : '';
+  if (complete < FEWEST_ROWS)
+    throw new Refusal(`${file} has ${complete} complete rows, and a fit needs ${FEWEST_ROWS}. ${gaps}`.trim());
+  if (columns.length > MOST_COLUMNS)
+    throw new Refusal(`${file} has ${columns.length} columns of numbers. Keep the ${MOST_COLUMNS} that matter most.`);
+  const skipped = textual.length > 0 ? `Columns that mostly hold no number are left out: ${textual.join(', ')}.` : '';
+  return { file, text, rows: rows.length, columns, notes: [skipped, gaps].filter(Boolean) };
 }
 
 export async function formulaProblem(
@@ -65,9 +82,9 @@ export async function formulaProblem(
       `Find a formula that predicts ${target} from ${inputs}, in the ${rows} rows of ${file}.`,
       ...method,
     ].join('\n\n'),
-    unit: `RMS error in ${target}`.slice(0, 100),
+    unit: `error in ${target.slice(0, 60)}, with a charge for size`,
     limits: rows * columns.length > SMALL_TABLE ? { seconds: 60, memoryMb: 1024 } : model.limits,
-    params: { ...model.params, target, extrapolate: null },
+    params: { ...model.params, target, extrapolate: null, maxConstants: Math.max(32, columns.length) },
   };
   const code = Object.entries(others).filter(([path]) => !path.startsWith('data/'));
   return { ...Object.fromEntries(code), 'problem.yaml': stringify(manifest), [`data/${file}`]: text };

@@ -75,6 +75,10 @@ export const Manifest = strict({
   }).optional(),
   repository: Repository.optional().describe('A git repository with its own commands, which a runner scores'),
   enforceBlocks: z.boolean().default(true).describe('Refuse changes outside the evolve blocks'),
+  regress: z
+    .string()
+    .optional()
+    .describe("An exported function whose formula the operator `regress` fits to the evaluator's `examples`"),
   search: strict({
     strategy: z.string().optional(),
     settings: Params.optional(),

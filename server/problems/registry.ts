@@ -209,7 +209,7 @@ export class ProblemRegistry {
       };
       await this.store.problems.addEvaluation(
         { hash, ...program },
-        { ...row, result: { ...result, artifact: null }, createdAt: new Date() },
+        { ...row, result: { ...result, artifact: null, examples: undefined }, createdAt: new Date() },
       );
     });
     return result;

@@ -38,3 +38,10 @@ export function sourcesOf(program: Program): [path: string, text: string][] {
 export function withFile(program: Program, path: string, text: string): Program {
   return { entry: program.entry, files: { ...program.files, [path]: text } };
 }
+
+const FITTED = /(?<=^(?:(?:export )?const )?FITTED\b[^=\n]{0,40}= ?)\[[^[\]]*\]/m;
+
+/** Writes the numbers that an evaluator has fitted into the entry file's array `FITTED`, if it has one. */
+export function withFitted(program: Program, fitted: number[] | undefined): Program {
+  return fitted ? withFile(program, program.entry, codeOf(program).replace(FITTED, `[${fitted.join(', ')}]`)) : program;
+}

@@ -39,7 +39,7 @@ export const TUNING = [
   law('planck-oscillator', 'w / (exp(w / T) - 1)', { w: [1, 5], T: [1, 5] }),
   law('cosine-rule', 'sqrt(a ** 2 + b ** 2 - 2 * a * b * cos(angle))', { a: [1, 5], b: [1, 5], angle: [0.6, 2.6] }),
   law('damped-wave', 'A * exp(-0.3 * t) * cos(2 * t)', { A: [1, 5], t: [0, 6] }),
-  law('centre-of-mass', '(m * x + M * y) / (m + M)', { m: [1, 10], M: [1, 10], x: [1, 10], y: [1, 10] }),
+  law('centre-of-mass', '(m * a + M * b) / (m + M)', { m: [1, 10], M: [1, 10], a: [1, 10], b: [1, 10] }),
   law('logistic-growth', 'K / (1 + 20 * exp(-r * t))', { K: [100, 1000], r: [0.3, 1], t: [0.5, 10] }),
 ];
 

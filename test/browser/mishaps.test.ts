@@ -76,7 +76,8 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app, off the strai
     await see(/Expect about 1 call.*\$0\.0/, dialog());
     await confirm('Start');
     await seeStatus('completed');
-    await see('RMS error in area');
+    await see('error in area');
+    await see('area = 3 * side^2', region('Formulas'));
     await see('The seed has');
     expect(await download(link('Download best'))).toContain('x.side ** 2');
     await link('Problems').click();

@@ -135,7 +135,7 @@ describe('fit-formula', async () => {
     const [line, powers, truth] = await Promise.all([seed(), block(law('x.tokens')), block(law(repeated))]);
     expect(powers.score).toBeLessThan(line.score / 2);
     expect(truth.score).toBeLessThan(powers.score / 2);
-    expect((await block(law(repeated), { split: 'test' })).score).toBeLessThan(0.02);
+    expect((await block(law(repeated), { split: 'test' })).metrics.error).toBeLessThan(0.02);
   });
 
   test('nothing but the constants passes from the fit to the formula', async () => {
@@ -144,7 +144,21 @@ describe('fit-formula', async () => {
       'let fitted = false; export const guess = () => ((fitted = true), [1]); export const formula = (x, c) => (fitted ? c[0] : NaN);';
     expect(await block(constant)).toMatchObject({ status: 'scored', metrics: { constants: 1 } });
     expect(await block(smuggler)).toMatchObject(invalid(/gave NaN/));
-    expect(await answering('fit', 'args[1]')).toMatchObject(invalid(/at most 32/));
+    expect(await block(constant.replace('[1]', 'Array(33).fill(1)'))).toMatchObject(invalid(/at most 32/));
+  });
+
+  test('shows the equation with its fitted constants, and charges for size', async () => {
+    const csv = `a,b c,y\n${Array.from({ length: 20 }, (_, n) => `${n},${(n % 7) + 1},${(3 * n) / ((n % 7) + 1) - 20}`).join('\n')}`;
+    const { block } = await variantsOf('fit-formula', { 'data/runs.csv': csv });
+    const fitting = (formula) =>
+      block(`export const formula = (x, c) => ${formula};`, { params: { target: 'y', extrapolate: null } });
+    const short = await fitting('c[0] * x.a / x["b c"] + c[1]');
+    expect(short.feedback).toMatch(/^y = 3 \* a \/ \[b c\] - 20\n/);
+    expect(short).toMatchObject({
+      metrics: { size: 7, constants: 2 },
+      fitted: [expect.closeTo(3), expect.closeTo(-20)],
+    });
+    expect((await fitting('c[0] * x.a / x["b c"] + c[1] + c[2] * x.a')).score).toBeGreaterThan(short.score);
   });
 
   test('works on a user’s own file, as a spreadsheet saves it', async () => {
@@ -175,6 +189,5 @@ describe('fit-formula', async () => {
 
   test.each([...JUNK, '1e308'])('refuses %s', async (expression) => {
     expect(await answering('formula', expression)).toMatchObject(invalid(/not a usable number/));
-    expect(await answering('fit', expression)).toMatchObject({ status: 'invalid' });
   });
 });

@@ -28,6 +28,7 @@ const OPERATORS: Record<string, string> = {
   prune: 'removes code at random',
   condition: 'changes a condition at random',
   graft: 'copies code from another program',
+  regress: "fits many variants of the parent's formula to examples",
   tune: "optimizes the parent's constants",
   simplify: 'removes code while the score holds',
   rerun: 'runs the same code again, from its own result',

@@ -16,6 +16,7 @@
   import Activity from './Activity.svelte';
   import Calls from './Calls.svelte';
   import Candidates from './Candidates.svelte';
+  import Formulas from './Formulas.svelte';
   import { LiveGraph } from './graph.svelte.ts';
   import Header from './Header.svelte';
   import InsightPanels from './insights/Insights.svelte';
@@ -84,6 +85,7 @@
     <Candidates {graph} direction={search.direction} {format} />
   {:else}
     <div class="split">
+      {#if problem.value?.manifest.regress && insights.value}<Formulas {search} pareto={insights.value.pareto} />{/if}
       <Progress {graph} direction={search.direction} {record} {format} />
       <Outcomes
         counts={search.counts}

@@ -122,6 +122,7 @@ export class Evaluation {
       log: (text) => this.#log('evaluator', text),
       trace: (label, value) => void this.#trace.push({ label: String(label), value: String(value) }),
       now: () => performance.now(),
+      source: () => this.task.spec.program.files,
       list: () => this.harness.list(),
       read: (kind, path) => this.harness.read(kind, path),
       describe: (role, thrown) => this.#bundle(role).describe(thrown),

@@ -6,7 +6,7 @@ import { route, type Route } from '../route.ts';
 import { CandidateDetail, CandidateSummary } from '../schemas/candidates.ts';
 import { ListQuery, pageOf } from '../schemas/common.ts';
 import type { Services } from '../services.ts';
-import { candidateDetail, candidateSummary } from '../views/candidates.ts';
+import { candidateDetail, candidateSummary, fittedProgram } from '../views/candidates.ts';
 
 export function candidateRoutes({ store, searches }: Services): Route[] {
   const { history } = store;
@@ -23,10 +23,10 @@ export function candidateRoutes({ store, searches }: Services): Route[] {
       query: FormatQuery,
       reply: PROGRAM_TYPES,
       async handle({ params: { id }, query }) {
-        const { search, program } = await findCandidate(store, id);
+        const { search, program, evaluation } = await findCandidate(store, id);
         if (!program) throw new Refusal(`The reply behind ${id} held no program.`, 404);
         const seed = query.format === 'patch' ? (await searches.open(search)).inputs.problem.seed : undefined;
-        return programDownload(await history.program(program), id, seed);
+        return programDownload(await fittedProgram(history, { program, evaluation }), id, seed);
       },
     }),
     route('get', '/candidates/{id}/picture', {

@@ -11,7 +11,7 @@ import { CallDetail, CallSummary, CandidateSummary, Graph } from '../schemas/can
 import { pageOf, PageQuery } from '../schemas/common.ts';
 import { HistoryEntry, Insights, ReplayReport } from '../schemas/searches.ts';
 import type { Services } from '../services.ts';
-import { callDetail, callSummary, candidateSummary, graph } from '../views/candidates.ts';
+import { callDetail, callSummary, candidateSummary, fittedProgram, graph } from '../views/candidates.ts';
 import { EXPORTS } from '../views/export.ts';
 import { insights } from '../views/insights.ts';
 import { report } from '../views/report.ts';
@@ -50,7 +50,11 @@ export function historyRoutes({ store, searches }: Services): Route[] {
         if (!best?.program || (!search.best && best.status !== 'pending'))
           throw new Refusal(`The search ${id} has no program with a score. ${search.reason ?? ''}`.trim(), 404);
         const seed = query.format === 'patch' ? (await searches.open(id)).inputs.problem.seed : undefined;
-        return programDownload(await history.program(best.program), bestName(problem.name), seed);
+        return programDownload(
+          await fittedProgram(history, { ...best, program: best.program }),
+          bestName(problem.name),
+          seed,
+        );
       },
     }),
     route('get', '/searches/{id}/report', {

@@ -138,6 +138,20 @@ export const Insights = z
   .meta({ id: 'Insights' });
 export type Insights = z.infer<typeof Insights>;
 
+export const Formulas = z
+  .object({
+    items: z.array(
+      Scored.extend({
+        isBest: z.boolean(),
+        size: z.number().describe('Variables, numbers and operations'),
+        error: z.number().describe('Root mean square, on rows that were not fitted'),
+        equation: z.string(),
+      }),
+    ),
+  })
+  .meta({ id: 'Formulas' });
+export type Formulas = z.infer<typeof Formulas>;
+
 /** The data of each server-sent event, by its name. The event's id is its sequence number. */
 export interface SearchEvents {
   /** A candidate got its outcome. */

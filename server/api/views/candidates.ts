@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Result } from '../../../worker/job.ts';
 import { textOf, type Message as Parts } from '../../models/model.ts';
-import { codeOf } from '../../programs/program.ts';
+import { codeOf, type Program, withFitted } from '../../programs/program.ts';
 import type { Population } from '../../search/history/population.ts';
 import type { HistoryStore } from '../../store/history.ts';
 import type { CallRow, CandidateRow } from '../../store/schema.ts';
@@ -67,8 +67,17 @@ export async function callDetail(history: HistoryStore, row: CallRow): Promise<C
   };
 }
 
+/** A candidate's program as users get it. */
+export async function fittedProgram(
+  history: HistoryStore,
+  { program, evaluation }: { program: string; evaluation: string | null },
+): Promise<Program> {
+  const scored = evaluation === null ? undefined : await history.evaluation(evaluation);
+  return withFitted(await history.program(program), scored?.result.fitted);
+}
+
 export async function candidateDetail(history: HistoryStore, row: CandidateRow): Promise<CandidateDetail> {
-  const [program, evaluation, call, notes] = await Promise.all([
+  const [stored, evaluation, call, notes] = await Promise.all([
     row.program === null ? undefined : history.program(row.program),
     row.evaluation === null ? undefined : history.evaluation(row.evaluation),
     row.call === null
@@ -76,6 +85,7 @@ export async function candidateDetail(history: HistoryStore, row: CandidateRow):
       : history.call(row.search, row.call).then((found) => found && callDetail(history, found)),
     history.notes(row.search, row.number),
   ]);
+  const program = stored && withFitted(stored, evaluation?.result.fitted);
   return {
     ...candidateSummary(row),
     ...findings(evaluation?.result),

@@ -21,7 +21,8 @@ function promptLines({ messages, inputTokens }: Preview): Line[] {
 
 export const run = withBudget(withRepository(clientCommand('run')))
   .description('Search a problem or a git repository, and hand back the best program, or a branch')
-  .argument('[problem]', 'a folder, an archive, or the name of a problem', '.')
+  .argument('[problem]', 'a folder, an archive, a CSV file, or the name of a problem', '.')
+  .option('--target <column>', 'of the CSV file: the column to find a formula for')
   .option('--strategy <name>', STRATEGIES)
   .option('--settings <json>', "laid over the strategy's settings", jsonObject)
   .option('--models <names>', 'all configured ones by default', names)

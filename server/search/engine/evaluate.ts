@@ -15,6 +15,7 @@ function bare(result: Result): Result {
     ...result,
     picture: null,
     artifact: null,
+    examples: undefined,
     logs: '',
     trace: [],
     cases: {},
@@ -100,7 +101,11 @@ export class Evaluations {
   async #run({ candidate, program }: Child, stage: string): Promise<{ evaluation: string; result: Result }> {
     const job = jobFor(this.problem, program, { stage });
     const scored = await this.#score(job, candidate.cost, this.closing);
-    const result = this.keepsArtifacts ? scored : { ...scored, artifact: null };
+    const result = {
+      ...scored,
+      artifact: this.keepsArtifacts ? scored.artifact : null,
+      examples: candidate.number === 0 ? scored.examples : undefined,
+    };
     return { evaluation: this.history.addEvaluation(job, result, candidate.number, isCounted(job, candidate)), result };
   }
 

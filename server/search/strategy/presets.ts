@@ -18,6 +18,8 @@ const modelFree: Preset = {
       graft: { weight: 1 },
       tune: { weight: 0.1 },
       simplify: { weight: 0.1 },
+      // Only a problem that gives examples can use it, and there one of its steps is worth thousands of the others'.
+      regress: { weight: 100 },
     },
   },
 };
@@ -60,6 +62,7 @@ const standard: Preset = {
       draft: { weight: 0 },
       crossover: { weight: 0 },
       rerun: { weight: 0 },
+      regress: { weight: 0, fits: 10_000 },
       tune: { weight: 0 },
     },
     memory: { best: {}, siblings: { shown: 8 } },
@@ -79,7 +82,9 @@ export function shapesIslands({ allocation, operators, ...others }: Record<strin
   return (
     keysOf(others).some((key) => ['islands', 'selection', 'adaptive', 'modelShare'].includes(key)) ||
     keysOf(allocation).some((key) => !['drafts', 'chains', 'crossEvery'].includes(key)) ||
-    keysOf(operators).some((key) => !['draft', 'refine', 'rerun', 'tune', 'simplify', 'crossover'].includes(key)) ||
+    keysOf(operators).some(
+      (key) => !['draft', 'refine', 'rerun', 'regress', 'tune', 'simplify', 'crossover'].includes(key),
+    ) ||
     Object.values(operators ?? {}).some((each) => keysOf(each).includes('weight'))
   );
 }

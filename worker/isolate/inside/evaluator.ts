@@ -104,6 +104,7 @@ export function startEvaluator(
       random: generator(keys.context),
       data: dataOf(host),
       ask: askModel,
+      source: () => host.source(),
       fresh: () => start('program').facade,
       reference: () => start('reference').facade,
       batch: <Value>(call: string, lists: unknown[][]) => program.batch(call, lists) as Value[],

@@ -99,6 +99,7 @@ export interface EvaluatorHost {
   log(text: string): void;
   trace(label: string, value: string): void;
   now(): number;
+  source(): Record<string, string>;
   list(): string[];
   read(kind: 'text' | 'bytes' | 'csv', path: string): string | Uint8Array;
   /** Puts the place in the user's source before the message. */

@@ -6,6 +6,7 @@ import { instructed } from './instructed.ts';
 import { mutations } from './mutations.ts';
 import { rerun, simplify, tune } from './polish.ts';
 import { reflect } from './reflect.ts';
+import { regress } from './regress.ts';
 import { research } from './research.ts';
 import { retry } from './retry.ts';
 import { expand, rethink } from './thoughts.ts';
@@ -31,6 +32,7 @@ export const operators: Record<string, Part<Operator>> = {
   transfer,
   merge,
   ...mutations,
+  regress,
   rerun,
   tune,
   simplify,
