@@ -2,11 +2,11 @@
 import { join, relative } from 'node:path';
 import type { Client, Download } from '../api/client.ts';
 import type { CandidateSummary, Formulas, ProblemDetail, Search } from '../api/types.ts';
+import { makeDataFolder } from '../data-folder.ts';
 import { improvingSteps, isRealGain } from '../problems/gain.ts';
 import { bestName } from '../problems/leftovers.ts';
 import { each } from '../problems/repository.ts';
 import { type Commit, makeBranch } from '../runner/branch.ts';
-import { makeDataFolder } from '../store/folder-lock.ts';
 import { candidateId } from '../store/values.ts';
 import { printable } from '../terminal.ts';
 import type { ClientOptions } from './options.ts';
@@ -54,7 +54,7 @@ export async function saveOutsideGit(
 ): Promise<string> {
   if (options.out !== undefined) return saveDownload(search, download, options.out);
   const data = dataFolder(options);
-  await makeDataFolder(data);
+  makeDataFolder(data);
   return saveDownload(search, download, join(relative('.', data) || '.', '/'), () => true);
 }
 

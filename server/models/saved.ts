@@ -1,8 +1,9 @@
 /** Models and keys that were set in the app. They live in a file, so that no copy of the database holds a key. */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../../worker/text.ts';
+import { makeDataFolder } from '../data-folder.ts';
 import { Refusal } from '../errors.ts';
 import { strict, validate } from '../validate.ts';
 import { parseJson } from './lenient.ts';
@@ -55,11 +56,9 @@ export function readSaved(file: string): Saved {
 
 /** Replaces the file whole, and is never readable by others, even for a moment. */
 export function writeSaved(file: string, saved: Saved): void {
-  const [draft, ignore] = [`${file}.draft`, join(dirname(file), '.gitignore')];
+  const draft = `${file}.draft`;
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    // The data folder is often inside the user's repository.
-    if (!existsSync(ignore)) writeFileSync(ignore, `${basename(file)}*\n`);
+    makeDataFolder(dirname(file), `${basename(file)}*`);
     rmSync(draft, { force: true });
     writeFileSync(draft, JSON.stringify(saved, null, 2), { mode: 0o600, flag: 'wx', flush: true });
     renameSync(draft, file);

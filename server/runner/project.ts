@@ -3,13 +3,13 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, join, posix, relative, resolve } from 'node:path';
 import { REPOSITORIES } from '../config.ts';
+import { makeDataFolder } from '../data-folder.ts';
 import { Refusal } from '../errors.ts';
 import { decodeText } from '../problems/decode.ts';
 import { Manifest, nameFor } from '../problems/manifest.ts';
 import { each, type Repository } from '../problems/repository.ts';
 import { isRecord, readManifest } from '../problems/settings.ts';
 import { readSettings } from '../problems/yaml.ts';
-import { makeDataFolder } from '../store/folder-lock.ts';
 import { validate } from '../validate.ts';
 import { rootOf } from './checkout.ts';
 
@@ -106,7 +106,7 @@ export async function remember(
   problem: { name: string; version: number },
   project: Project,
 ): Promise<void> {
-  for (const folder of [data, join(data, REPOSITORIES)]) await makeDataFolder(folder);
+  for (const folder of [data, join(data, REPOSITORIES)]) makeDataFolder(folder);
   await writeFile(recordPath(data, problem), JSON.stringify(project, null, 2));
 }
 

@@ -1,14 +1,15 @@
 /** Runs a repository's commands, confined to a worktree. */
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { PARENT_PIPE_FD, tiedToUs } from '../../worker/process/backend.ts';
-import { type Access, findOnPath, isWithin, sandboxAdvice, seatbelt } from '../../worker/process/confinement.ts';
+import { type Access, isWithin, sandboxAdvice, seatbelt } from '../../worker/process/confinement.ts';
 import { CHANNEL_FD, type Ending, Sandbox } from '../../worker/process/sandbox.ts';
 import { quoted } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
 import { each } from '../problems/repository.ts';
+import { bubblewrap } from './bubblewrap.ts';
 import type { Checkout } from './checkout.ts';
 import type { Project } from './project.ts';
 import { environment, existing, makePackageCaches, privateFolders, setupAccess, toolchains } from './environment.ts';
@@ -16,8 +17,6 @@ import { environment, existing, makePackageCaches, privateFolders, setupAccess, 
 /** Says that the sandbox stands, and waits for a line: so starting it is not timed. */
 const ON_CUE = `echo >&${CHANNEL_FD} && read _ <&${CHANNEL_FD} && exec /bin/sh -c "$0" ${CHANNEL_FD}>&- ${PARENT_PIPE_FD}>&-`;
 
-const ISOLATION = '--unshare-all --unshare-user --die-with-parent --cap-drop ALL --ro-bind / / --proc /proc --dev /dev';
-const GPU_DEVICE = /^(nvidia.*|dri|kfd|dxg)$/;
 const MOST_PROCESSES = 1024;
 
 /** A worktree, and what belongs to it alone. */
@@ -44,33 +43,6 @@ export interface Outcome {
   stderr: string;
   /** Both, in their order, without the middle where that is long. */
   log: string;
-}
-
-type Mount = [path: string, ...flags: string[]];
-
-/** On Linux the worktree stands where the checkout does, so that absolute paths and editable installs lead to it. */
-function bubblewrap(
-  { hidden, readable, writable, temporary, network }: Access,
-  { tree }: Place,
-  project: Project,
-): string[] {
-  const mounts: Mount[] = [
-    ...hidden.map((path): Mount => (statSync(path).isFile() ? [path, '--ro-bind', '/dev/null'] : [path, '--tmpfs'])),
-    ['/tmp', '--bind', temporary],
-    [project.root, '--bind', tree],
-    ...readable.map((path): Mount => [path, '--ro-bind', path]),
-    ...writable.filter((path) => path !== tree).map((path): Mount => [path, '--bind', path]),
-  ];
-  const devices = readdirSync('/dev').filter((name) => GPU_DEVICE.test(name));
-  return [
-    findOnPath('bwrap') ?? 'bwrap',
-    ...ISOLATION.split(' '),
-    ...(network === 'all' ? ['--share-net'] : []),
-    ...devices.flatMap((name) => ['--dev-bind', `/dev/${name}`, `/dev/${name}`]),
-    // What lies inside a folder is mounted after it.
-    ...mounts.sort(([a], [b]) => a.length - b.length).flatMap(([path, ...flags]) => [...flags, path]),
-    ...['--chdir', join(project.root, project.folder), '--'],
-  ];
 }
 
 export class Shell {
@@ -174,7 +146,9 @@ export class Shell {
       temporary: join(place.scratch, 'tmp'),
       network: isSetup ? 'all' : 'none',
     };
-    if (this.isMounted) return [...bubblewrap(access, place, this.project), ...argv];
+    const { root, folder } = this.project;
+    // The worktree stands where the checkout does, so that absolute paths and editable installs lead to it.
+    if (this.isMounted) return [...bubblewrap(access, join(root, folder), { [root]: place.tree }), ...argv];
     const wrap = this.isSandboxed ? await this.#seatbelt : undefined;
     const confined = wrap ? ['/bin/sh', '-c', wrap(`exec ${argv.map(quoted).join(' ')}`, access)] : argv;
     return tiedToUs(confined);

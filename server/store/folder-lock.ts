@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
+import { realpath, rm } from 'node:fs/promises';
 import { connect, createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../../worker/text.ts';
+import { makeDataFolder } from '../data-folder.ts';
 import { Refusal } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 
@@ -37,19 +38,13 @@ async function listen(address: string): Promise<Server> {
   return server.unref();
 }
 
-/** A data folder that we make never shows in `git status`. One that was there may hold the user's own files. */
-export async function makeDataFolder(folder: string): Promise<void> {
-  const isNew = (await mkdir(folder, { recursive: true })) !== undefined;
-  if (isNew || basename(folder) === '.ramify') await writeFile(join(folder, '.gitignore'), '*\n');
-}
-
 /**
  * Two processes in one PGlite folder silently lose each other's rows. The lock is a listening socket: the system
  * releases it however its holder ends, so it can neither go stale nor be mistaken for a reused process id.
  */
 export async function lockFolder(folder: string): Promise<() => Promise<void>> {
   try {
-    await makeDataFolder(folder);
+    makeDataFolder(folder);
     const address = await lockAddress(folder);
     const server = await listen(address).catch(async () => {
       const holder = await holderOf(address);
