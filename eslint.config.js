@@ -24,7 +24,7 @@ const layers = {
  */
 const searchOrder = [
   ...['reports', 'service.ts', 'create.ts', 'spending-cap.ts'],
-  ...['run', 'step', 'context', 'champion', 'duel', 'evaluate', 'model-calls', 'budget', 'stopping'].map(
+  ...['run', 'loop', 'step', 'workbench', 'champion', 'duel', 'evaluate', 'model-calls', 'budget', 'stopping'].map(
     (file) => `engine/${file}.ts`,
   ),
   ...['presets.ts', 'strategy.ts', 'settings.ts', 'allocation', 'gates', 'operators', 'selection', 'memory'].map(

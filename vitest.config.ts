@@ -5,7 +5,7 @@ const SLOW = ['test/ops/crash.test.ts', 'test/ops/fleet.test.ts', 'test/store/fa
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: mode === 'slow' ? SLOW : ['test/**/*.test.ts'],
+    include: mode === 'slow' ? [...SLOW, 'test/agents/real.test.ts'] : ['test/**/*.test.ts'],
     exclude: mode === 'slow' ? [] : SLOW,
     // Tests start real processes and databases. These limits catch hangs; they do not measure speed.
     testTimeout: 120_000,

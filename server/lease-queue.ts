@@ -8,7 +8,7 @@ export interface Origin {
 }
 
 export interface Wanted<Work> extends Partial<Origin> {
-  suits?: (work: Work) => boolean;
+  suits?: (work: Work, origin: Origin) => boolean;
 }
 
 export interface Lease<Work> extends Origin {
@@ -39,8 +39,8 @@ export class LeaseQueue<Work, Answer> {
   readonly #offers = new Set<Offer<Work, Answer>>();
   readonly #arrivals = new EventEmitter().setMaxListeners(0);
 
-  get waiting(): number {
-    return [...this.#offers].filter(({ expiry }) => !expiry).length;
+  waiting(suits: (work: Work) => boolean = () => true): number {
+    return [...this.#offers].filter(({ expiry, work }) => !expiry && suits(work)).length;
   }
 
   /** Whether a search has work here that nobody comes for. */
@@ -51,11 +51,14 @@ export class LeaseQueue<Work, Answer> {
     return !offers.some(({ expiry }) => expiry) && offers.some(isStale);
   }
 
-  /** `withdraw` takes the offer back unless somebody holds it; `abort` takes it back regardless. */
+  /**
+   * `withdraw` takes the offer back unless somebody holds it; `abort` takes it back regardless. Work that is offered
+   * `once` is also taken back when its lease runs out.
+   */
   offer(
     work: Work,
     origin: Origin,
-    { withdraw, abort }: { withdraw?: AbortSignal; abort?: AbortSignal },
+    { withdraw, abort, once }: { withdraw?: AbortSignal; abort?: AbortSignal; once?: boolean },
   ): Promise<Answer> {
     return new Promise((resolve, reject) => {
       const close = (): void => {
@@ -66,9 +69,9 @@ export class LeaseQueue<Work, Answer> {
       };
       const review = (): void => {
         const ended = [abort, offer.expiry ? undefined : withdraw].find((signal) => signal?.aborted);
-        if (!ended) return;
+        if (!ended && !(once && !offer.expiry && offer.leases.size > 0)) return;
         close();
-        reject(ended.reason);
+        reject(ended ? ended.reason : new Error('The lease has run out.'));
       };
       const answer = (given: Answer): void => {
         close();
@@ -96,7 +99,7 @@ export class LeaseQueue<Work, Answer> {
       !expiry &&
       (wanted.problem ?? problem) === problem &&
       (wanted.search ?? search) === search &&
-      (wanted.suits?.(work) ?? true);
+      (wanted.suits?.(work, { problem, search }) ?? true);
     let offer = [...this.#offers].find(isFree);
     while (!offer) {
       if (!(await once(this.#arrivals, 'offered', { signal: patience }).catch(() => false))) return undefined;
@@ -119,6 +122,10 @@ export class LeaseQueue<Work, Answer> {
     const offer = this.#under(lease);
     // One that has run out, and whose work another has taken since, must not cut that one's short.
     if ([...offer.leases].at(-1) === lease) this.#hold(offer, seconds);
+  }
+
+  workOf(lease: string): Work {
+    return this.#under(lease).work;
   }
 
   answer(lease: string, answer: Answer): void {

@@ -71,7 +71,7 @@ export async function startService(environment: Environment, log: Logger, patien
       (runtime) => config.runtimes.includes(runtime) || Boolean(queue?.threads(runtime).length),
       queue ? keep(new Fleet(machine, queue, log)) : machine,
     );
-    const external: Services['external'] = { prompts: new LeaseQueue(), evaluations: new LeaseQueue() };
+    const external: Services['external'] = { prompts: catalog.prompts, evaluations: new LeaseQueue() };
     const problems = new ProblemRegistry(
       store,
       {

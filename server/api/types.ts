@@ -1,4 +1,5 @@
 /** The shapes that cross the API, for clients. */
+export type { Action } from '../models/turn.ts';
 export type { Direction, Manifest } from '../problems/manifest.ts';
 export type { CheckReport } from '../problems/report.ts';
 export type { Budget, SearchRequest, SeedInput } from '../search/request.ts';

@@ -5,6 +5,7 @@ import { addressOf, readConfig, readEnvironment, type Environment } from '../con
 import { Refusal } from '../errors.ts';
 import { createLog } from '../log.ts';
 import type { Service } from '../main.ts';
+import { withAgents } from './agents.ts';
 import { interruption } from './interrupt.ts';
 import { flagsOf, type ClientOptions } from './options.ts';
 import { say } from './output.ts';
@@ -57,18 +58,25 @@ interface Circumstances {
   /** What a new server with a new database would lack. */
   needs?: 'history' | 'server';
   inRepository?: boolean;
+  /** Where the problem lies. */
+  folder?: string;
+  /** The command sees to its agents itself. */
+  withoutAgents?: boolean;
 }
 
 /** Runs a command against the running server, or else against one that lives as long as the command. */
 export async function withServer(
   options: ClientOptions,
   work: Work,
-  { needs, inRepository }: Circumstances = {},
+  { needs, inRepository, folder, withoutAgents }: Circumstances = {},
 ): Promise<void> {
   const environment = readEnvironment(flagsOf(options), { inRepository });
   const { host, port, token, database } = readConfig(environment);
   const { RAMIFY_URL: url } = environment;
-  if (url) return work(await clientAt(url, token));
+  const plan = { environment, sandbox: options.sandbox, folder };
+  const visit = (client: Client): Promise<void> =>
+    withoutAgents ? work(client) : withAgents(client, { ...plan, isOwnServer: false }, () => work(client));
+  if (url) return visit(await clientAt(url, token));
   const usual = addressOf(host, port);
   // Without the token, since anything may hold the port.
   const found = port === 0 ? 'nothing' : await probe(new Client(usual));
@@ -76,7 +84,7 @@ export async function withServer(
     const { data, databaseUrl, config, runtimes, model } = options;
     if (data ?? databaseUrl ?? config ?? runtimes ?? model)
       say(`The server at ${usual} keeps its own settings. Give another --port to use yours.`);
-    return work(new Client(usual, token));
+    return visit(new Client(usual, token));
   }
   if (needs === 'server') throw new Refusal(`No server is running at ${usual}. Give its address with --url.`);
   if (needs === 'history' && !database.url && !existsSync(database.folder)) {
@@ -87,8 +95,10 @@ export async function withServer(
   const since = new Date();
   const service = await startOwn(found === 'other' ? { ...environment, PORT: '0' } : environment);
   try {
-    await work(new Client(service.url, token), service);
-    await waitForGuests(service, since);
+    const client = new Client(service.url, token);
+    await withAgents(client, { ...plan, isOwnServer: true }, () =>
+      work(client, service).then(() => waitForGuests(service, since)),
+    );
   } finally {
     await service.close();
   }

@@ -1,7 +1,8 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { quoted } from '../../worker/text.ts';
 import type { Budget } from '../api/types.ts';
 import type { Environment } from '../config.ts';
+import { AGENT_NAMES } from '../models/settings.ts';
 import { FEATURED, FROM_PAPERS } from '../search/strategy/presets.ts';
 
 export interface ServerOptions {
@@ -12,12 +13,13 @@ export interface ServerOptions {
   config?: string;
   runtimes?: string;
   model?: string;
+  agent?: string[];
+  sandbox?: boolean;
 }
 
 export interface ClientOptions extends ServerOptions {
   url?: string;
   json?: boolean;
-  sandbox?: boolean;
 }
 
 export function number(text: string): number {
@@ -58,6 +60,21 @@ export function serverCommand(name: string): Command {
     .optionsGroup('Options:');
 }
 
+export function noSandbox(): Option {
+  return new Option('--no-sandbox', "run agents and a repository's commands with all your rights");
+}
+
+export function agentFlag(): Option {
+  return new Option('--agent <name>', `RAMIFY_AGENT: ${AGENT_NAMES.join(', ')}, or an entry of ramify.yaml`).argParser(
+    (text: string, earlier: string[] = []) => [...earlier, ...names(text)],
+  );
+}
+
+/** With `--agent`, a search uses no model but those that the flags name. */
+export function modelsOf({ models, model, agent }: ServerOptions & { models?: string[] }): string[] | undefined {
+  return agent ? [...agent, ...(models ?? (model ? [model] : []))] : models;
+}
+
 export function clientCommand(name: string): Command {
   return serverCommand(name)
     .option('--url <url>', 'RAMIFY_URL: the server to use. By default the one on HOST and PORT, or else one of its own')
@@ -73,6 +90,7 @@ export function flagsOf(options: ClientOptions): Environment {
     RAMIFY_CONFIG: options.config,
     RAMIFY_RUNTIMES: options.runtimes,
     RAMIFY_MODEL: options.model,
+    RAMIFY_AGENT: options.agent?.join(),
     RAMIFY_URL: options.url,
   };
 }
@@ -83,8 +101,8 @@ export const OUT = ['-o, --out <path>', 'file or folder to write the best progra
 
 /** A command to type, with the flags that lead it to the same server and data. */
 export function commandLine(command: string, options: ClientOptions & { out?: string }): string {
-  const flags = (['url', 'host', 'port', 'data', 'config', 'runtimes', 'model', 'out'] as const).flatMap((name) =>
-    options[name] === undefined ? [] : [`--${name}`, quoted(options[name])],
+  const flags = (['url', 'host', 'port', 'data', 'config', 'runtimes', 'model', 'agent', 'out'] as const).flatMap(
+    (name) => (options[name] === undefined ? [] : [`--${name}`, quoted(String(options[name]))]),
   );
   // The address may hold a password. An empty one chooses the embedded database.
   const database = options.databaseUrl === undefined ? [] : ['--database-url', options.databaseUrl ? 'URL' : "''"];

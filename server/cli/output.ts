@@ -61,7 +61,9 @@ export function dollars(usd: number | null): string {
 export function estimateLines({ calls, tokens, usd, basis, warnings }: Preview | ComparisonPreview): Line[] {
   return [
     calls === null && 'The budget sets no bound on calls.',
-    calls !== null && calls > 0 && `Estimate: ${plural(calls, 'call')}, ${tokens} tokens, ${dollars(usd)}.`,
+    calls !== null &&
+      calls > 0 &&
+      `Estimate: ${plural(calls, 'call')}, ${tokens ?? 'unknown'} tokens, ${dollars(usd)}.`,
     basis,
     ...warnings.map((warning) => `warning: ${warning}`),
   ];

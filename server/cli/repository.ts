@@ -1,7 +1,7 @@
 /** Commands on a repository: they hold a runner for as long as they last. */
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Client } from '../api/client.ts';
 import type { ProblemDetail } from '../api/types.ts';
 import { type Config, readConfig, readEnvironment } from '../config.ts';
@@ -12,15 +12,11 @@ import { type Preflight, Runner } from '../runner/runner.ts';
 import type { Verdict } from '../runner/scorer.ts';
 import { withServer } from './connect.ts';
 import { interrupt, interruption } from './interrupt.ts';
-import { type ClientOptions, count, flagsOf } from './options.ts';
+import { type ClientOptions, count, flagsOf, noSandbox } from './options.ts';
 import { remarks, say, table } from './output.ts';
 import { packed, problemAt } from './problem.ts';
 
 export type RepositoryOptions = ClientOptions & RepositoryFlags;
-
-export function noSandbox(): Option {
-  return new Option('--no-sandbox', "run a repository's commands, and so a model's code, with all your rights");
-}
 
 export function withRepository(command: Command): Command {
   const several = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -150,10 +146,11 @@ export async function withProblem(
   const project = await projectFor(argument, options);
   if (!project) {
     const folder = await packed(argument, options.target);
-    return withServer(options, async (client) => {
+    const run = async (client: Client): Promise<void> => {
       const problem = await problemAt(client, argument, folder);
       await withKnownRunner(client, problem, options, () => work(client, problem));
-    });
+    };
+    return withServer(options, run, { folder: argument });
   }
   await withRunner(project, options, async (runner) => {
     const preflight = await runner.preflight();
@@ -164,6 +161,6 @@ export async function withProblem(
       const problem = await client.problem(submitted.name, submitted.version);
       await serving({ runner, client, problem }, options, () => work(client, problem));
     };
-    await withServer(options, run, { inRepository: true });
+    await withServer(options, run, { inRepository: true, folder: project.root });
   });
 }

@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../errors.ts';
+import { LeaseQueue } from '../lease-queue.ts';
 import { type Address, type Environment, withKey } from './address.ts';
+import { agentModel, type AgentProfile, agentsOnPath } from './agent.ts';
 import { Backoff } from './backoff.ts';
 import { ModelClient } from './client.ts';
-import { type ModelConfig, type ModelSettings, settleSaved } from './config.ts';
+import { type ModelConfig, type ModelSettings, settleSaved, unreserved } from './config.ts';
 import { openEmbedder } from './embedder.ts';
 import { Endpoint } from './endpoint.ts';
+import type { PromptQueue } from './external.ts';
 import { LiveModel } from './live.ts';
 import type { Embedder } from './model.ts';
 import { type Network, openNetwork } from './network.ts';
@@ -22,6 +25,16 @@ export interface Entry {
   hasSavedKey: boolean;
 }
 
+export interface Agent {
+  model: LiveModel;
+  settings: AgentProfile;
+  /** When the runner that brought it last asked for work. Absent for one of the server's own. */
+  seenAt?: number;
+}
+
+/** A runner asks for work every half minute, or more often. */
+const ABSENT_MS = 45_000;
+
 const nameOf = ({ name, model }: SavedModel): string => name ?? model;
 
 /** Everything outside that the operator lets a search call. */
@@ -29,6 +42,11 @@ export class Catalog {
   readonly embedder: Embedder | undefined;
   readonly research: Research | undefined;
   readonly notes: string[];
+  /** For `external` and for agents. */
+  readonly prompts: PromptQueue = new LeaseQueue();
+  /** Coding agents that this machine has, whether or not they are in use. */
+  readonly installed: string[];
+  readonly #agents = new Map<string, Agent>();
   readonly #configured: ModelSettings[];
   readonly #file: string;
   readonly #network: Network;
@@ -38,7 +56,7 @@ export class Catalog {
   #entries: Entry[] = [];
 
   /** `file` keeps what is set in the app. */
-  constructor({ models, embeddings, research, notes }: ModelConfig, file: string, env: Environment) {
+  constructor({ models, agents, embeddings, research, notes }: ModelConfig, file: string, env: Environment) {
     this.#configured = models;
     this.#file = file;
     this.#saved = readSaved(file);
@@ -46,6 +64,8 @@ export class Catalog {
     this.#network.redactor.add(research?.address.secrets ?? []);
     this.embedder = embeddings && openEmbedder(embeddings, this.#endpointAt(embeddings.address));
     this.research = research && openResearch(research, this.#network);
+    this.installed = agentsOnPath(env);
+    for (const agent of agents) this.#addAgent(agent);
     this.#refresh();
     this.notes = this.#entries.length > 0 ? [] : notes;
   }
@@ -54,8 +74,23 @@ export class Catalog {
     return this.#entries;
   }
 
+  /** The server's own, and those whose runner is attached. */
+  get agents(): Agent[] {
+    return [...this.#agents.values()].filter(({ seenAt = Infinity }) => Date.now() - seenAt < ABSENT_MS);
+  }
+
   get models(): LiveModel[] {
-    return this.#entries.map(({ model }) => model);
+    return [...this.#entries, ...this.agents].map(({ model }) => model);
+  }
+
+  /** A runner has come for this agent's prompts. Searches can name it for as long as the runner keeps coming. */
+  welcome(settings: AgentProfile): void {
+    const name = unreserved(settings.name, 'agent.name');
+    if (this.#entries.some(({ model }) => model.name === name))
+      throw new Refusal(`The server has a model "${name}" already. Give the agent another name in ramify.yaml.`);
+    const known = this.#agents.get(name);
+    if (known && known.seenAt === undefined) return;
+    (known && isDeepStrictEqual(known.settings, settings) ? known : this.#addAgent(settings)).seenAt = Date.now();
   }
 
   /** Whatever model has this name, now or later. While there is none, a call to it pauses its search. */
@@ -67,6 +102,7 @@ export class Catalog {
 
   entry(name: string): Entry {
     const entry = this.#entries.find(({ model }) => model.name === name);
+    if (this.#agents.has(name)) throw new Refusal(`"${name}" is an agent, which only its runner can change.`, 409);
     if (!entry) throw new Refusal(`There is no model "${name}".`, 404);
     return entry;
   }
@@ -108,7 +144,14 @@ export class Catalog {
   }
 
   #isConfigured(name: string): boolean {
-    return this.#configured.some((settings) => settings.name === name);
+    return this.#agents.has(name) || this.#configured.some((settings) => settings.name === name);
+  }
+
+  #addAgent(settings: AgentProfile): Agent {
+    const agent = { model: this.model(settings.name), settings };
+    agent.model.use(agentModel(settings, this.prompts));
+    this.#agents.set(settings.name, agent);
+    return agent;
   }
 
   #savedKey(name: string, { url }: Address): string | undefined {

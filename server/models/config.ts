@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
 import { messageOf } from '../../worker/text.ts';
 import { readSettingsText } from '../config.ts';
 import { Refusal } from '../errors.ts';
-import { validate } from '../validate.ts';
+import { suggest, validate } from '../validate.ts';
 import {
   type Address,
   type Environment,
@@ -13,10 +14,14 @@ import {
   locateService,
   variable,
 } from './address.ts';
+import { agentHint, type AgentProfile } from './agent.ts';
 import { listedContextOf } from './listing.ts';
 import { providerAt, providers } from './providers.ts';
 import type { SavedModel } from './saved.ts';
 import {
+  AGENT_NAMES,
+  type AgentEntry,
+  agentEntry,
   type EmbeddingsEntry,
   type Location,
   type ModelEntry,
@@ -28,6 +33,8 @@ import {
 type Located<Entry> = Omit<Entry, keyof Location> & { model: string; address: Address; listedAs: string | undefined };
 
 export type ModelSettings = Located<ModelEntry> & { name: string };
+/** Its paths start at `folder`. */
+export type AgentSettings = AgentEntry & AgentProfile & { folder: string };
 export type EmbeddingsSettings = Located<EmbeddingsEntry>;
 export interface ResearchSettings {
   address: Address;
@@ -37,6 +44,7 @@ export interface ResearchSettings {
 /** Holds keys: never log or store it. */
 export interface ModelConfig {
   models: ModelSettings[];
+  agents: AgentSettings[];
   embeddings: EmbeddingsSettings | undefined;
   research: ResearchSettings | undefined;
   /** What the operator should be told at start. */
@@ -45,34 +53,56 @@ export interface ModelConfig {
 
 const DEFAULT_FILES = ['ramify.yaml', 'ramify.yml'];
 
-/** Reads `file`, which must exist, or else ramify.yaml if there is one; and the model that RAMIFY_MODEL names. */
+/** Reads `file`, which must exist, or else ramify.yaml if there is one; and what RAMIFY_MODEL and RAMIFY_AGENT name. */
 export function readModelConfig(options: { file?: string; env: Environment }): ModelConfig {
   const { env, file = DEFAULT_FILES.find((name) => existsSync(name)) } = options;
   const { models: entries, embeddings, research }: SettingsFile = file === undefined ? {} : readSettings(file);
 
-  const models = (entries ?? []).map((entry, index) => settle(entry, env, `${file}: models[${index}]`));
-  const repeated = models.find(({ name }, index) => models.findIndex((other) => other.name === name) < index);
-  if (repeated) throw new Refusal(`${file}: two models are called "${repeated.name}". Give each its own name.`);
+  const folder = dirname(resolve(file ?? 'ramify.yaml'));
+  const [models, agents]: [ModelSettings[], AgentSettings[]] = [[], []];
+  for (const [index, entry] of (entries ?? []).entries()) {
+    if ('args' in entry) agents.push(settleAgent(entry, folder, `${file}: models[${index}]`));
+    else models.push(settle(entry, env, `${file}: models[${index}]`));
+  }
+  for (const name of namedAgents(env)) {
+    const known = agents.map((listed) => listed.name);
+    if (known.includes(name)) continue;
+    const entry = agentEntry.safeParse({ agent: name }).data;
+    if (!entry) {
+      const fix = suggest(name, [...new Set([...AGENT_NAMES, ...known])]);
+      throw new Refusal(`There is no agent "${name}". ${fix} Any other program needs an entry in ramify.yaml.`);
+    }
+    agents.push(settleAgent(entry, folder, '--agent'));
+  }
+  const names = [...models, ...agents].map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated) throw new Refusal(`${file}: two models are called "${repeated}". Give each its own name.`);
 
   const model = variable(env, 'RAMIFY_MODEL');
-  if (model && !models.some((listed) => listed.name === model || listed.model === model)) {
+  if (model && !names.includes(model) && !models.some((listed) => listed.model === model)) {
     models.unshift(settle(validate(modelEntry, { model }, 'RAMIFY_MODEL'), env, `RAMIFY_MODEL is "${model}"`));
   }
 
   const unused = ['OPENAI_API_KEY', 'OPENAI_BASE_URL'].find((name) => variable(env, name));
+  const hints = [
+    unused &&
+      `${unused} is set, but no model is named, so none is used. Set RAMIFY_MODEL to the id of a model, or add one on the Models page.`,
+    agentHint(env),
+  ];
   return {
     models,
+    agents,
     embeddings: embeddings ? locate(embeddings, env, `${file}: embeddings`) : undefined,
     research: research
       ? { address: locateService(research, env, `${file}: research`), timeoutSeconds: research.timeoutSeconds }
       : undefined,
-    notes:
-      unused && models.length === 0
-        ? [
-            `${unused} is set, but no model is named, so none is used. Set RAMIFY_MODEL to the id of a model, or add one on the Models page.`,
-          ]
-        : [],
+    notes: models.length + agents.length > 0 ? [] : hints.filter((hint) => hint !== undefined),
   };
+}
+
+/** Those that `--agent` asks for. */
+export function namedAgents(env: Environment): string[] {
+  return variable(env, 'RAMIFY_AGENT')?.match(/[^\s,]+/g) ?? [];
 }
 
 export function settleSaved(saved: SavedModel): ModelSettings {
@@ -90,12 +120,19 @@ function locate<Entry extends Location & { model: string }>(
   return { ...rest, model: expand(entry.model, env, where), address, listedAs };
 }
 
+export function unreserved(name: string, where: string): string {
+  if (name !== 'external') return name;
+  throw new Refusal(`${where}: the name "external" is kept for replies that are posted over HTTP. Choose another.`);
+}
+
+function settleAgent(entry: AgentEntry, folder: string, where: string): AgentSettings {
+  const priced = entry.prices !== undefined || entry.agent === 'claude' || entry.agent === 'opencode';
+  return { ...entry, name: unreserved(entry.name ?? entry.agent ?? '', where), priced, folder };
+}
+
 function settle(entry: ModelEntry, env: Environment, where: string, address?: Address): ModelSettings {
   const located = locate(entry, env, where, address);
-  const name = entry.name ?? located.model;
-  if (name === 'external') {
-    throw new Refusal(`${where}: the name "external" is kept for replies that are posted over HTTP. Choose another.`);
-  }
+  const name = unreserved(entry.name ?? located.model, where);
   const provider = entry.provider ? providers[entry.provider] : providerAt(located.address.url);
   const contextTokens = entry.contextTokens ?? listedContextOf(located);
   return { ...located, name, contextTokens, capField: entry.capField ?? provider?.capField };

@@ -1,11 +1,24 @@
 import { clean } from '../../worker/text.ts';
 import type { LeaseQueue } from '../lease-queue.ts';
-import { textOf, type Completion, type Message, type Model } from './model.ts';
+import { textOf, type Completion, type Model, type Request } from './model.ts';
+import { AGENT_NAMES } from './settings.ts';
 import { estimateTokens } from './tokens.ts';
+import type { Cutoff, Progress } from './turn.ts';
 
 export const EXTERNAL = 'external';
 
-export type PromptQueue = LeaseQueue<Message[], string>;
+export interface Prompt extends Pick<Request, 'messages' | 'workbench' | 'allowance' | 'onProgress'> {
+  /** The one that it is for. Without one, it is for the model `external`. */
+  agent?: string;
+}
+
+export interface PromptAnswer {
+  reply: string;
+  progress?: Progress;
+  cutoff?: Cutoff;
+}
+
+export type PromptQueue = LeaseQueue<Prompt, PromptAnswer>;
 
 const FREE = { inputTokens: 0, outputTokens: 0, usd: 0, estimated: false };
 
@@ -19,7 +32,10 @@ export function externalModel(queue: PromptQueue, problem: string): Model {
   return unmetered(
     EXTERNAL,
     async ({ messages, search, maxOutputTokens = Infinity, withdraw, abort }): Promise<Completion> => {
-      const text = await queue.offer(messages, { problem, search }, { withdraw, abort }).then(clean, () => undefined);
+      const text = await queue.offer({ messages }, { problem, search }, { withdraw, abort }).then(
+        ({ reply }) => clean(reply),
+        () => undefined,
+      );
       if (text === undefined)
         return { fault: { kind: 'withdrawn', message: 'Withdrawn before anybody answered.' }, usage: FREE };
       const inputTokens = estimateTokens(messages.map(textOf).join('\n'));
@@ -36,6 +52,9 @@ export function externalModel(queue: PromptQueue, problem: string): Model {
 
 /** Stands where a stored search names a model that the settings no longer have, and pauses it with that reason. */
 export function missingModel(name: string): Model {
-  const message = `The model "${name}" is no longer configured. Add it again on the Models page, and resume.`;
+  const fix = AGENT_NAMES.some((agent) => agent === name)
+    ? `Resume with --agent ${name}.`
+    : 'Add it again on the Models page, and resume.';
+  const message = `The model "${name}" is no longer configured. ${fix}`;
   return unmetered(name, () => Promise.resolve({ fault: { kind: 'blocked', message }, usage: FREE }));
 }

@@ -21,6 +21,10 @@ export class LiveModel implements Model {
     return this.#model.weight;
   }
 
+  get agent(): Model['agent'] {
+    return this.#model.agent;
+  }
+
   get contextTokens(): number | undefined {
     return this.#model.contextTokens;
   }

@@ -1,4 +1,5 @@
 /** A language model as the rest of Ramify sees it, whatever stands behind it. */
+import type { Allowance, Progress, Turn, Workbench } from './turn.ts';
 
 export interface Message {
   role: 'system' | 'user' | 'assistant';
@@ -15,10 +16,16 @@ export interface Request {
   messages: Message[];
   /** The search that asks. */
   search: string;
+  problem?: string;
   /** Set when a budget needs a cap on the reply; never above the model's own. */
   maxOutputTokens?: number;
   /** A strategy's wish. Sent unless the model's settings forbid that, or its server has refused one. */
   temperature?: number;
+  /** For an agent that is to write a child. Without one, it answers in prose and has no tools. */
+  workbench?: Workbench;
+  allowance?: Allowance;
+  /** Hears of an agent's turn while it lasts. */
+  onProgress?(progress: Progress): void;
   /** Withdraws a request that has cost nothing yet. */
   withdraw: AbortSignal;
   /** Abandons the request, even if it is being paid for. */
@@ -59,12 +66,15 @@ export type Completion = ({ reply: Reply } | { fault: Fault }) & {
   usage: Usage;
   /** Something that the operator should know, such as a prompt that the server seems to have cut. */
   warning?: string;
+  turn?: Turn;
 };
 
 export interface Model {
   readonly name: string;
   /** Its share of the calls before any evidence is in. */
   readonly weight: number;
+  /** Present for a coding agent, with the evaluations that one of its turns may ask for. */
+  readonly agent?: { evaluations: number };
   readonly contextTokens: number | undefined;
   readonly maxOutputTokens: number | undefined;
   /** A lower cap would be refused, as one that leaves no room after a fixed allowance for thinking is. */

@@ -39,20 +39,26 @@ const parameters = z
   })
   .default({});
 
+const shared = {
+  /** Whether it writes candidates, answers evaluators, or both. */
+  use: z.enum(['search', 'ask', 'both']).default('both'),
+  weight: z.number().positive().default(1),
+};
+
+const prices = strict({
+  input: dollars,
+  cachedInput: dollars.optional(),
+  cacheWrite: dollars.optional(),
+  output: dollars,
+}).optional();
+
 export const modelEntry = strict({
   model: text,
   name: text.max(200).optional(),
   ...location,
   api: z.enum(['chat', 'responses']).default('chat'),
-  /** Whether it writes candidates, answers evaluators, or both. */
-  use: z.enum(['search', 'ask', 'both']).default('both'),
-  weight: z.number().positive().default(1),
-  prices: strict({
-    input: dollars,
-    cachedInput: dollars.optional(),
-    cacheWrite: dollars.optional(),
-    output: dollars,
-  }).optional(),
+  ...shared,
+  prices,
   contextTokens: tokens.optional(),
   maxOutputTokens: tokens.optional(),
   capField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
@@ -69,6 +75,36 @@ export const modelEntry = strict({
   message: 'must be below contextTokens, to leave room for the prompt',
 });
 
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+
+/** All that a server is told of an agent's entry. */
+export const agentTraits = { ...shared, evaluations: z.int().min(0).max(1000).default(10) };
+
+export const agentEntry = strict({
+  name: text.max(200).optional(),
+  agent: z.enum(AGENT_NAMES).optional(),
+  /** A line for the shell. With `agent`, it takes the place of that one's program. */
+  command: text.optional(),
+  model: text.optional(),
+  args: z.array(z.string()).default([]),
+  env: z.array(apiKeyEnv).default([]),
+  expose: z.array(text).default([]),
+  ...agentTraits,
+  prices,
+  concurrency: z.int().min(1).max(64).default(4),
+  timeoutSeconds: seconds.default(900),
+})
+  .refine(({ name, agent }) => name ?? agent, { path: ['name'], message: 'give the command a name' })
+  .refine(({ model, agent }) => agent ?? !model, { path: ['model'], message: 'needs "agent"; give a command "args"' });
+
+/** Its keys tell which kind an entry is, so that a fault is explained in that kind's terms. */
+const anyEntry = z.unknown().transform((entry, context) => {
+  const isAgent = entry instanceof Object && ('agent' in entry || 'command' in entry);
+  const { data, error } = (isAgent ? agentEntry : modelEntry).safeParse(entry);
+  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+  return data ?? z.NEVER;
+});
+
 const embeddingsEntry = strict({
   model: text,
   ...location,
@@ -82,13 +118,15 @@ const researchEntry = strict({ url: text, ...access, timeoutSeconds: seconds.def
 
 /** A section whose entries are all commented out reads as null. */
 export const settingsFile = strict({
-  models: z.array(modelEntry, 'give a list, each entry starting with "- model: ID"').nullish(),
+  models: z.array(anyEntry, 'give a list, each entry starting with "- model: ID"').nullish(),
   embeddings: embeddingsEntry.nullish(),
   research: researchEntry.nullish(),
 });
 
 export type SettingsFile = z.output<typeof settingsFile>;
 export type ModelEntry = z.output<typeof modelEntry>;
+export type AgentEntry = z.output<typeof agentEntry>;
+export type AgentName = (typeof AGENT_NAMES)[number];
 export type EmbeddingsEntry = z.output<typeof embeddingsEntry>;
 export type Prices = NonNullable<ModelEntry['prices']>;
 export type Access = Pick<ModelEntry, keyof typeof access>;

@@ -3,13 +3,14 @@ import { isProse } from '../../worker/prose.ts';
 import { RESULT_LIMITS } from '../../worker/result.ts';
 import { sum } from '../../worker/statistics.ts';
 import { Refusal } from '../errors.ts';
+import { type Changed, readChanges } from '../programs/changes.ts';
 import { languageOf, sourcesOf, withFile } from '../programs/program.ts';
 import { placeholdersOf } from '../programs/replies/placeholders.ts';
 import type { ReadOptions } from '../programs/replies/read.ts';
 import { normaliseText } from './decode.ts';
 import { megabytes, PROBLEM_LIMITS, tooLarge } from './limits.ts';
 import { isLitter } from './litter.ts';
-import { bySafePath, inside, wrapperOf } from './paths.ts';
+import { bySafePath, inside, listed, wrapperOf } from './paths.ts';
 import type { Problem } from './problem.ts';
 import { editable } from './repository.ts';
 
@@ -72,4 +73,23 @@ export function replyScope(problem: Pick<Problem, 'seed' | 'manifest'>): ReadOpt
   const { enforceBlocks, repository } = problem.manifest;
   const placeholders = isText(problem) ? placeholdersOf(problem.seed) : undefined;
   return { enforceBlocks, isEditable: repository && editable(repository), placeholders };
+}
+
+/** The child that an agent's changes make. */
+export function programAfter(
+  problem: Pick<Problem, 'seed' | 'manifest'>,
+  parent: Program,
+  changes: Record<string, string | null>,
+): Changed {
+  const reading = readChanges(changes, parent, replyScope(problem));
+  try {
+    return 'program' in reading ? { ...reading, program: withinLimits(reading.program, 'The program') } : reading;
+  } catch (error) {
+    if (error instanceof Refusal) return { refused: reading.refused, unusable: error.message };
+    throw error;
+  }
+}
+
+export function refusalOf({ refused }: Changed): string | undefined {
+  return refused.length > 0 ? `Refused, as these files may not change: ${listed(refused)}.` : undefined;
 }

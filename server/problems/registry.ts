@@ -46,7 +46,7 @@ export class ProblemRegistry {
   constructor(
     private readonly store: Store,
     readonly scoring: Scoring,
-    private readonly catalog: Pick<Catalog, 'entries'>,
+    private readonly catalog: Pick<Catalog, 'entries' | 'agents'>,
   ) {
     this.#loaded = new LRUCache({
       max: 32,

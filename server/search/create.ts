@@ -143,8 +143,10 @@ export class SearchFactory {
   /** `origin` is the candidate that takes the place of the problem's seed, in a fork. */
   async create(request: SearchRequest & { inherit?: boolean }, origin?: string): Promise<NewSearch> {
     const found = await this.problems.find(request.problem, request.version);
-    const configured = this.catalog.entries.flatMap(({ settings: { name, use } }) => (use === 'ask' ? [] : name));
-    const known = [...configured, EXTERNAL];
+    const writers = [...this.catalog.entries, ...this.catalog.agents].filter(({ settings }) => settings.use !== 'ask');
+    // An agent on somebody else's machine works only for a search that names it.
+    const configured = writers.flatMap((writer) => ('seenAt' in writer ? [] : writer.model.name));
+    const known = [...writers.map(({ model }) => model.name), EXTERNAL];
     const unknown = request.models?.find((name) => !known.includes(name));
     if (unknown !== undefined) throw new Refusal(`models: there is no model "${unknown}". ${suggest(unknown, known)}`);
     const problem = await this.problems.load(found);

@@ -17,8 +17,10 @@ import {
 } from 'drizzle-orm/pg-core';
 import type { Harness, Json, Result, RuntimeName, Split } from '../../worker/job.ts';
 import type { Message } from '../models/model.ts';
+import type { Turn } from '../models/turn.ts';
 import type { Manifest } from '../problems/manifest.ts';
 import type { CheckReport } from '../problems/report.ts';
+import type { Proposal } from '../search/history/history.ts';
 import type { Budget } from '../search/request.ts';
 import { bytes, text, time } from './columns.ts';
 import type { Block, CandidateStatus, Cost, SearchStatus, SearchUsage, Spent, Standing } from './values.ts';
@@ -201,6 +203,10 @@ export const calls = pgTable(
     status: text().$type<'pending' | 'answered' | 'failed'>().notNull(),
     reply: text(),
     reasoning: text(),
+    /** What an agent did. */
+    turn: json().$type<Turn>(),
+    /** While an agent works: the child that its files would make, for a restart to take up. */
+    draft: json().$type<Proposal>(),
     /** Why it failed, or why its reply is flawed. */
     error: text(),
     inputTokens: integer().notNull(),

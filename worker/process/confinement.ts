@@ -7,8 +7,8 @@ export function isWithin(path: string, folders: string[]): boolean {
   return folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
 }
 
-export function findOnPath(program: string): string | undefined {
-  const places = (process.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, program));
+export function findOnPath(program: string, folders = process.env.PATH ?? ''): string | undefined {
+  const places = folders.split(delimiter).map((folder) => resolve(folder, program));
   return places.find((path) => existsSync(path));
 }
 
@@ -53,7 +53,7 @@ export interface Access {
   writable: string[];
   /** Among the writable ones. */
   temporary: string;
-  network: 'none' | 'all';
+  network: 'none' | 'all' | { proxyPort: number };
 }
 
 /** On macOS: turns a line of the shell into one that runs it under Seatbelt. Every path must be a real one. */
@@ -67,6 +67,7 @@ export async function seatbelt(): Promise<(line: string, access: Access) => stri
       command: `export TMPDIR=${quoted(temporary)}; ${line}`,
       binShell: '/bin/sh',
       needsNetworkRestriction: network !== 'all',
+      ...(typeof network === 'object' && { httpProxyPort: network.proxyPort, enableWeakerNetworkIsolation: true }),
       allowUnixSockets: [...readable, ...writable],
       readConfig: { denyOnly: hidden, allowWithinDeny: [...readable, ...writable] },
       writeConfig: { allowOnly: [...writable, '/dev/null', '/dev/stdout', '/dev/stderr'], denyWithinAllow: [] },

@@ -1,16 +1,28 @@
 import { z } from 'zod';
 import type { Execution, Job } from '../../../worker/job.ts';
 import { resultOf } from '../../../worker/result.ts';
-import type { LeaseQueue, Lease, Wanted } from '../../lease-queue.ts';
+import type { LeaseQueue, Lease, Origin, Wanted } from '../../lease-queue.ts';
 import { Refusal } from '../../errors.ts';
+import type { Prompt } from '../../models/external.ts';
 import { codeOf } from '../../programs/program.ts';
-import { strict } from '../../validate.ts';
 import { route, type Route } from '../route.ts';
-import { EvaluationLease, EvaluationLeaseRequest, LeaseRequest, PromptLease, Renewal } from '../schemas/service.ts';
+import {
+  EvaluationLease,
+  EvaluationLeaseRequest,
+  LeaseRequest,
+  PromptLease,
+  PromptLeaseRequest,
+  PromptRenewal,
+  PromptReply,
+  Renewal,
+  Trial,
+} from '../schemas/service.ts';
 import type { Services } from '../services.ts';
 import { messages } from '../views/candidates.ts';
 
 const NO_WORK = { 204: { description: 'There is nothing to do just now' } };
+
+const RENEW = 'Keep a lease for longer, or give its work back';
 
 const Report = z
   .looseObject({
@@ -21,7 +33,7 @@ const Report = z
   .describe('What an evaluator returns: { score, metrics?, feedback?, ... } or { invalid }; or else { error }');
 
 /** Models and evaluators that live outside, and fetch their work. */
-export function externalRoutes({ external, problems, store, closing }: Services): Route[] {
+export function externalRoutes({ external, catalog, searches, problems, store, closing }: Services): Route[] {
   async function take<Work, Answer>(
     queue: LeaseQueue<Work, Answer>,
     { seconds, wait, ...wanted }: z.output<typeof LeaseRequest> & Wanted<Work>,
@@ -45,25 +57,58 @@ export function externalRoutes({ external, problems, store, closing }: Services)
 
   return [
     route('post', '/external/prompts', {
-      summary: 'Take the next prompt for the model "external", under a lease',
+      summary: 'Take the next prompt for the model "external" or for an agent, under a lease',
       needs: 'member',
-      body: LeaseRequest,
+      body: PromptLeaseRequest,
       reply: PromptLease,
       also: NO_WORK,
-      async handle({ body, context }) {
-        const taken = await take(external.prompts, body, context.req.raw.signal);
+      async handle({ body: { agent, tools, ...wanted }, visitor: { token }, context }) {
+        if (agent) catalog.welcome(agent);
+        // A prompt can make an agent run anything, so a runner gets those of others only by naming their search or problem.
+        const isOpen = Boolean(wanted.search ?? wanted.problem) || !token;
+        const suits = (work: Prompt, { search }: Origin): boolean => {
+          if (!agent || work.agent !== agent.name) return work.agent === agent?.name;
+          if (!work.workbench) return !tools;
+          return tools && (isOpen || searches.rows.some(({ id, owner }) => id === search && owner === token?.id));
+        };
+        const taken = await take(external.prompts, { ...wanted, suits }, context.req.raw.signal);
         if (!taken) return context.body(null, 204);
         const { work, ...lease } = taken;
-        return { ...lease, messages: messages(work) };
+        return {
+          ...lease,
+          messages: messages(work.messages),
+          folder: work.workbench?.folder,
+          allowance: work.allowance,
+        };
       },
     }),
     route('post', '/external/prompts/{lease}', {
       summary: 'Reply to a leased prompt',
       needs: 'member',
-      body: strict({ reply: z.string().max(4_000_000) }),
+      body: PromptReply,
       handle({ params, body }) {
-        external.prompts.answer(params.lease, body.reply);
+        external.prompts.answer(params.lease, body);
         return stored();
+      },
+    }),
+    route('post', '/external/prompts/{lease}/evaluations', {
+      summary: "Score an agent's work so far on the train split, within its search's budget",
+      needs: 'member',
+      body: Trial,
+      reply: z.object({ report: z.string() }),
+      async handle({ params, body }) {
+        const { workbench } = external.prompts.workOf(params.lease);
+        if (!workbench) throw new Refusal('This prompt came with no folder, so there is nothing to score.');
+        return { report: await workbench.score(body.changes) };
+      },
+    }),
+    route('post', '/external/prompts/{lease}/renew', {
+      summary: RENEW,
+      needs: 'member',
+      body: PromptRenewal,
+      handle({ params, body: { seconds, progress } }) {
+        if (progress) external.prompts.workOf(params.lease).onProgress?.(progress);
+        external.prompts.renew(params.lease, seconds);
       },
     }),
     route('post', '/external/evaluations', {
@@ -97,13 +142,11 @@ export function externalRoutes({ external, problems, store, closing }: Services)
         return stored();
       },
     }),
-    ...(['prompts', 'evaluations'] as const).map((kind) =>
-      route('post', `/external/${kind}/{lease}/renew`, {
-        summary: 'Keep a lease for longer, or give its work back',
-        needs: 'member',
-        body: Renewal,
-        handle: ({ params, body }) => external[kind].renew(params.lease, body.seconds),
-      }),
-    ),
+    route('post', '/external/evaluations/{lease}/renew', {
+      summary: RENEW,
+      needs: 'member',
+      body: Renewal,
+      handle: ({ params, body }) => external.evaluations.renew(params.lease, body.seconds),
+    }),
   ];
 }

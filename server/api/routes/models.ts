@@ -3,7 +3,7 @@ import type { Context } from 'hono';
 import { z } from 'zod';
 import { isLoopback } from '../../config.ts';
 import { Refusal } from '../../errors.ts';
-import type { Entry } from '../../models/catalog.ts';
+import type { Agent, Entry } from '../../models/catalog.ts';
 import { EXTERNAL } from '../../models/external.ts';
 import { pricesOf } from '../../models/listing.ts';
 import { probeModel } from '../../models/probe.ts';
@@ -51,6 +51,20 @@ function view({ model, settings, isSaved, hasSavedKey }: Entry): ModelSummary {
 }
 
 export function modelRoutes({ catalog, external }: Services): Route[] {
+  const waitingFor = (name?: string): number => external.prompts.waiting(({ agent }) => agent === name);
+
+  function agentView({ model, settings: { name, use, priced }, seenAt }: Agent): ModelSummary {
+    const isDefault = use !== 'ask' && seenAt === undefined;
+    return {
+      name,
+      default: isDefault,
+      priced,
+      waiting: waitingFor(name),
+      agent: true,
+      lastCall: model.lastCall ?? undefined,
+    };
+  }
+
   return [
     route('get', '/models', {
       summary: 'List the models that a search can name',
@@ -58,15 +72,19 @@ export function modelRoutes({ catalog, external }: Services): Route[] {
       query: ListQuery,
       reply: pageOf(ModelSummary),
       handle({ query }) {
-        const outside = { name: EXTERNAL, default: false, priced: true, waiting: external.prompts.waiting };
-        return whole([...catalog.entries.map(view), outside], query);
+        const outside = { name: EXTERNAL, default: false, priced: true, waiting: waitingFor() };
+        return whole([...catalog.entries.map(view), ...catalog.agents.map(agentView), outside], query);
       },
     }),
     route('get', '/models/setup', {
       summary: 'List the providers, and say whether this caller may set models',
       needs: 'admin',
       reply: ModelSetup,
-      handle: ({ context }) => ({ refusal: isAtTheMachine(context) ? null : ELSEWHERE, providers: presets }),
+      handle: ({ context }) => ({
+        refusal: isAtTheMachine(context) ? null : ELSEWHERE,
+        agents: catalog.installed,
+        providers: presets,
+      }),
     }),
     route('post', '/models', {
       summary: "Add a model, or replace one that was added so. Only at the server's own machine",
@@ -103,7 +121,9 @@ export function modelRoutes({ catalog, external }: Services): Route[] {
       query: z.object({ model: z.string().optional().describe('Try only this one') }),
       reply: pageOf(Probe),
       async handle({ query }) {
-        const models = query.model === undefined ? catalog.models : [catalog.entry(query.model).model];
+        const models = catalog.models.filter(({ name }) => name === (query.model ?? name));
+        if (query.model !== undefined && models.length === 0)
+          throw new Refusal(`There is no model "${query.model}".`, 404);
         const probes = await Promise.all(models.map((model) => probeModel(model)));
         return whole(probes.map(({ name, ok, detail, milliseconds }) => ({ name, ok, detail, milliseconds })));
       },

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Action } from '../../models/turn.ts';
 import { Dollars, Interval, Message, Spent, TextFiles, Time } from './common.ts';
 import { Findings } from './problems.ts';
 
@@ -50,6 +51,7 @@ export const CallDetail = CallSummary.extend({
   messages: z.array(Message),
   reply: z.string().nullable(),
   reasoning: z.string().nullable(),
+  transcript: z.array(Action).optional().describe('What an agent said, read, ran and changed'),
 }).meta({ id: 'CallDetail' });
 export type CallDetail = z.infer<typeof CallDetail>;
 

@@ -9,6 +9,7 @@ export const ModelSummary = z
     default: z.boolean().describe('Used by a search that names no models'),
     priced: z.boolean().describe('Can run under a dollar budget'),
     waiting: z.int().describe('Prompts that wait for an answer from outside'),
+    agent: z.boolean().optional().describe('A coding agent, which works on the machine of a runner'),
     address: z.string().optional(),
     prices: z.object({ input: z.number(), output: z.number() }).optional().describe('Dollars for a million tokens'),
     contextTokens: z.int().optional(),
@@ -30,6 +31,7 @@ export const KeyRequest = strict({ apiKey });
 
 export const ModelSetup = z.object({
   refusal: z.string().nullable().describe('Why the caller may not set models; null if it may'),
+  agents: z.array(z.string()).describe("Coding agents on the server's PATH"),
   providers: z.array(
     z.object({
       name: z.enum(providerNames),

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { AgentProfile } from '../../models/agent.ts';
+import { Allowance, Changes, Cutoff, Folder, Progress } from '../../models/turn.ts';
 import { Params } from '../../problems/manifest.ts';
 import { strict } from '../../validate.ts';
 import { Message, TextFiles, Time } from './common.ts';
@@ -22,6 +24,13 @@ export const LeaseRequest = strict({
 });
 export type LeaseRequest = z.input<typeof LeaseRequest>;
 
+export const PromptLeaseRequest = strict({
+  ...LeaseRequest.shape,
+  agent: AgentProfile.optional().describe('Take the prompts of this agent, which searches can then name'),
+  tools: z.boolean().default(false).describe('For an agent: take turns that write a child, or else questions'),
+});
+export type PromptLeaseRequest = z.input<typeof PromptLeaseRequest>;
+
 export const EvaluationLeaseRequest = strict({
   ...LeaseRequest.shape,
   version: z.int().positive().optional().describe('Take work only from this version of the problem'),
@@ -31,9 +40,26 @@ export const Renewal = strict({
   seconds: z.number().min(0).max(86_400).describe('From now on. 0 gives the work back'),
 });
 
+export const PromptRenewal = strict({
+  ...Renewal.shape,
+  progress: Progress.optional().describe("An agent's turn so far"),
+});
+
+export const PromptReply = strict({
+  reply: z.string().max(4_000_000),
+  progress: Progress.optional().describe("An agent's whole turn"),
+  cutoff: Cutoff.optional().describe('Why the turn did not reach its end'),
+});
+
+export const Trial = strict({ changes: Changes });
+
 const Lease = z.object({ lease: z.string(), expiresAt: Time, search: z.string().nullable(), problem: z.string() });
 
-export const PromptLease = Lease.extend({ messages: z.array(Message) }).meta({ id: 'PromptLease' });
+export const PromptLease = Lease.extend({
+  messages: z.array(Message),
+  folder: Folder.optional().describe('For an agent that is to write a child'),
+  allowance: Allowance.optional().describe('After this much, its turn should end'),
+}).meta({ id: 'PromptLease' });
 export type PromptLease = z.infer<typeof PromptLease>;
 
 export const EvaluationLease = Lease.extend({

@@ -50,7 +50,7 @@ export function messages(prompt: Parts[]): Message[] {
 }
 
 export function callSummary(row: CallRow): CallSummary {
-  const { search, prompt, reply, reasoning, operator, candidate, createdAt, ...shown } = row;
+  const { search, prompt, reply, reasoning, turn, draft, operator, candidate, createdAt, ...shown } = row;
   return {
     ...shown,
     candidate: candidate === null ? null : candidateId(search, candidate),
@@ -64,6 +64,7 @@ export async function callDetail(history: HistoryStore, row: CallRow): Promise<C
     messages: messages(await history.prompt(row)),
     reply: row.reply,
     reasoning: row.reasoning,
+    transcript: row.turn?.transcript,
   };
 }
 

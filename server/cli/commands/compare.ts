@@ -1,7 +1,17 @@
 import { InvalidArgumentError } from 'commander';
 import type { Budget, Variant } from '../../api/types.ts';
 import { followComparison } from '../follow-comparison.ts';
-import { budgetOf, clientCommand, count, jsonObject, names, STRATEGIES, withBudget } from '../options.ts';
+import {
+  agentFlag,
+  budgetOf,
+  clientCommand,
+  count,
+  jsonObject,
+  modelsOf,
+  names,
+  STRATEGIES,
+  withBudget,
+} from '../options.ts';
 import { estimateLines, report } from '../output.ts';
 import { bounded } from '../problem.ts';
 import { type RepositoryOptions, withProblem, withRepository } from '../repository.ts';
@@ -29,11 +39,13 @@ export const compare = withBudget(withRepository(clientCommand('compare')))
   .option('--variant <strategy=json>', 'also run a strategy with these settings; can be repeated', variants)
   .option('--seeds <count>', 'searches for each strategy; 3 by default', count)
   .option('--models <names>', 'all configured ones by default', names)
+  .addOption(agentFlag())
   .option('--concurrency <count>', 'model calls in flight, for each search', count)
   .option('--dry-run', 'print an estimate of the cost, and start nothing')
   .action((argument: string, options: Options) =>
     withProblem(argument, options, async (client, problem) => {
-      const { variant = [], seeds, models, concurrency } = options;
+      const { variant = [], seeds, concurrency } = options;
+      const models = modelsOf(options);
       const used = [...options.strategies, ...variant.map(({ strategy }) => strategy)];
       const budget = await bounded(client, problem, { budget: budgetOf(options), strategies: used, models });
       const strategies = [...options.strategies, ...variant];

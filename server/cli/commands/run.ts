@@ -1,7 +1,19 @@
 import type { Budget, Preview, SearchRequest } from '../../api/types.ts';
 import { followSearch, type FollowOptions } from '../follow.ts';
 import { unlessInterrupted } from '../interrupt.ts';
-import { budgetOf, clientCommand, count, jsonObject, names, number, OUT, STRATEGIES, withBudget } from '../options.ts';
+import {
+  agentFlag,
+  budgetOf,
+  clientCommand,
+  count,
+  jsonObject,
+  modelsOf,
+  names,
+  number,
+  OUT,
+  STRATEGIES,
+  withBudget,
+} from '../options.ts';
 import { estimateLines, report, say, type Line } from '../output.ts';
 import { bounded } from '../problem.ts';
 import { type RepositoryOptions, withProblem, withRepository } from '../repository.ts';
@@ -26,6 +38,7 @@ export const run = withBudget(withRepository(clientCommand('run')))
   .option('--strategy <name>', STRATEGIES)
   .option('--settings <json>', "laid over the strategy's settings", jsonObject)
   .option('--models <names>', 'all configured ones by default', names)
+  .addOption(agentFlag())
   .option('--concurrency <count>', 'model calls in flight', count)
   .option('--seed <number>', "fixes the search's random choices", number)
   .option('--from <names>', "also start from these programs of the problem's seeds/ folder", names)
@@ -34,7 +47,8 @@ export const run = withBudget(withRepository(clientCommand('run')))
   .option(...OUT)
   .action((argument: string, options: RunOptions) =>
     withProblem(argument, options, async (client, problem) => {
-      const { strategy, settings, models, concurrency, seed, label, from } = options;
+      const { strategy, settings, concurrency, seed, label, from } = options;
+      const models = modelsOf(options);
       const strategies = [strategy ?? problem.manifest.search.strategy ?? 'default'];
       const budget = await bounded(client, problem, { budget: budgetOf(options), strategies, models });
       if (!from && problem.seeds.length > 0)

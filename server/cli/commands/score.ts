@@ -7,9 +7,9 @@ import { ARCHIVE_NAME } from '../../problems/archive.ts';
 import { decodeText } from '../../problems/decode.ts';
 import { readFolder } from '../../problems/folder.ts';
 import { unlessInterrupted } from '../interrupt.ts';
-import { clientCommand, jsonObject, number, type ClientOptions } from '../options.ts';
+import { clientCommand, jsonObject, number, type ClientOptions, noSandbox } from '../options.ts';
 import { report, scoreText } from '../output.ts';
-import { noSandbox, withProblem } from '../repository.ts';
+import { withProblem } from '../repository.ts';
 
 function asText(path: string, content: string | Uint8Array): string {
   const text = typeof content === 'string' ? content : decodeText(content);

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { Client } from '../../api/client.ts';
 import { readConfig, readEnvironment } from '../../config.ts';
 import { createLog } from '../../log.ts';
 import type { Service } from '../../main.ts';
 import { addRecordings } from '../../recordings.ts';
+import { withAgents } from '../agents.ts';
 import { interruption } from '../interrupt.ts';
-import { flagsOf, serverCommand, type ServerOptions } from '../options.ts';
+import { agentFlag, flagsOf, noSandbox, serverCommand, type ServerOptions } from '../options.ts';
 
 const EXAMPLE = { problem: 'bin-packing', strategy: 'model-free', label: 'Example', budget: { seconds: 60 } };
 
@@ -44,6 +46,8 @@ async function attend(service: Service, interrupt: AbortSignal): Promise<void> {
 
 export const serve = serverCommand('serve')
   .description('Serve the API and the browser app')
+  .addOption(agentFlag())
+  .addOption(noSandbox())
   .action(async (options: ServerOptions) => {
     const environment = readEnvironment(flagsOf(options));
     const log = createLog(readConfig(environment).logLevel);
@@ -55,7 +59,10 @@ export const serve = serverCommand('serve')
         interrupt.aborted ? undefined : Promise.reject(error),
       );
       try {
-        if (service && !interrupt.aborted) await attend(service, interrupt);
+        if (service && !interrupt.aborted) {
+          const plan = { environment, isOwnServer: true, sandbox: options.sandbox };
+          await withAgents(new Client(service.url, service.config.token), plan, () => attend(service, interrupt));
+        }
       } finally {
         await service?.close();
       }

@@ -66,7 +66,7 @@ export class Asking {
     private readonly settings: Ask,
     private readonly scorer: Scorer,
     private readonly store: Store,
-    private readonly catalog: Pick<Catalog, 'entries'>,
+    private readonly catalog: Pick<Catalog, 'entries' | 'agents'>,
   ) {}
 
   /** Refuses where there is none. */

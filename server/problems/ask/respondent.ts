@@ -30,8 +30,11 @@ function blamed(completion: Completion, name: string, cap: number): Completion {
 }
 
 /** Refuses where the operator has set up no such model, or keeps it for searches. */
-export function respondentFor({ model: wanted, maxTokens }: Ask, { entries }: Pick<Catalog, 'entries'>): Respondent {
-  const allowed = entries.filter(({ settings }) => settings.use !== 'search');
+export function respondentFor(
+  { model: wanted, maxTokens }: Ask,
+  { entries, agents }: Pick<Catalog, 'entries' | 'agents'>,
+): Respondent {
+  const allowed = [...entries, ...agents].filter(({ settings }) => settings.use !== 'search');
   const usual = allowed.find(({ settings }) => settings.use === 'ask') ?? allowed[0];
   const entry = wanted === undefined ? usual : allowed.find(({ model }) => model.name === wanted);
   if (!entry) {
@@ -44,11 +47,16 @@ export function respondentFor({ model: wanted, maxTokens }: Ask, { entries }: Pi
   }
   const { model, settings } = entry;
   const cap = Math.max(model.minOutputTokens ?? 0, Math.min(maxTokens, model.maxOutputTokens ?? Infinity));
+  const identity =
+    'address' in settings
+      ? [settings.address.url, settings.model, settings.parameters]
+      : [settings.name, settings.model];
   return {
-    setup: hashOf(JSON.stringify([settings.address.url, settings.model, settings.parameters, cap])).slice(0, 16),
+    setup: hashOf(JSON.stringify([...identity, cap])).slice(0, 16),
     model: {
       name: model.name,
       weight: 0,
+      agent: model.agent,
       contextTokens: undefined,
       // A budget that lowered the cap would change the score.
       maxOutputTokens: cap,

@@ -53,9 +53,7 @@ export function readReply(text: string, parent: Program, options: ReadOptions = 
     if (scope.isEditable) program = withRemovals(prose, program, parent);
     program ??= unfencedText(prose, parent, scope);
     if (!program) return none('noCode');
-    check(program, parent, scope);
-    const lost = lostPlaceholders(program, scope.placeholders ?? {});
-    if (lost) throw new Unusable('lostPlaceholder', lost);
+    checkChild(program, parent, scope);
     return { form, idea, program };
   } catch (error) {
     if (error instanceof Unusable) return { form, idea, unusable: clean(error.message) };
@@ -101,7 +99,9 @@ function withRemovals(prose: string[], child: Program | undefined, parent: Progr
   return { entry: removed.includes(entry) ? left[0][0] : entry, files: Object.fromEntries(left) };
 }
 
-function check(child: Program, parent: Program, { enforceBlocks }: Scope): void {
+/** Throws `Unusable` for a child that breaks a rule of its problem. */
+export function checkChild(child: Program, parent: Program, options: ReadOptions): void {
+  const { enforceBlocks = true, placeholders = {} } = options;
   for (const [path, text] of sourcesOf(child)) {
     const before = parent.files[path] ?? '';
     if (text === before) continue;
@@ -118,6 +118,8 @@ function check(child: Program, parent: Program, { enforceBlocks }: Scope): void 
   if (fault) {
     throw new Unusable('frozen', `${fault}.`, 'Change only the lines between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END.');
   }
+  const lost = lostPlaceholders(child, placeholders);
+  if (lost) throw new Unusable('lostPlaceholder', lost);
 }
 
 function announces(text: string): boolean {

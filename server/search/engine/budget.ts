@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import type { Asked } from '../../../worker/job.ts';
-import { sum } from '../../../worker/statistics.ts';
-import type { Model } from '../../models/model.ts';
+import { mean, sum } from '../../../worker/statistics.ts';
+import type { Model, Usage } from '../../models/model.ts';
+import type { Allowance } from '../../models/turn.ts';
 import { Halted } from '../halted.ts';
 import type { History } from '../history/history.ts';
 import type { HardLimit } from '../request.ts';
@@ -18,6 +19,12 @@ const LONGEST_TICK_MS = 3000;
 /** Evaluations that a noisy search keeps back for a last duel: this many pairs, or a third of its budget. */
 const PAIRS_KEPT_BACK = 2;
 
+/** An agent's turn is allowed at least this many times what its dearest has used. */
+const TURN_HEADROOM = 2;
+
+const METERED = ['tokens', 'usd'] as const;
+type Metered = Record<(typeof METERED)[number], number>;
+
 /** Room in the budget, held until it is used or released. */
 export interface Reservation {
   readonly count: number;
@@ -32,6 +39,10 @@ export class BudgetTracker {
   /** Tokens of each model's replies. */
   readonly #replies = new Map<string, { usual: number; longest: number }>();
   #callsInFlight = 0;
+  /** What agents' turns in flight are allowed. */
+  readonly #allowances = new Set<Allowance>();
+  /** What each agent's turns have used. */
+  readonly #turns = new Map<string, Metered[]>();
   /** The limit under which not even one more call fits. */
   #outOfCalls: HardLimit | undefined;
   #tickedAt: number | undefined;
@@ -99,13 +110,14 @@ export class BudgetTracker {
    */
   async withCall<Sent extends { replyTokens: number | undefined }>(
     model: Model,
-    inputTokens: number,
+    { tokens: inputTokens, isEvaluators }: { tokens: number; isEvaluators: boolean },
     signal: AbortSignal,
     send: (outputCap: number | undefined) => Promise<Sent>,
   ): Promise<Sent> {
     let cap: number | undefined;
-    while ((cap = this.#capFor(model, inputTokens)) === 0)
-      await once(this.#releases, 'release', { signal }).catch(() => signal.throwIfAborted());
+    // An evaluator's call does not wait for turns, since one of them may be waiting for it.
+    while ((cap = this.#capFor(model, inputTokens, isEvaluators ? [] : [...this.#allowances])) === 0)
+      await this.#release(signal);
     const [tokens, usd] = [inputTokens + (cap ?? 0), model.price(inputTokens, cap ?? 0) ?? 0];
     const reserve = (sign: number): void => {
       this.#callsInFlight += sign;
@@ -123,8 +135,51 @@ export class BudgetTracker {
     }
   }
 
+  /** Runs `send` once an agent's turn fits in the budget. Nothing bounds a turn beforehand, so it gets an allowance. */
+  async withTurn<Sent extends { call: Usage; replyTokens: number | undefined }>(
+    { name }: Model,
+    inputTokens: number,
+    signal: AbortSignal,
+    send: (allowance: Allowance) => Promise<Sent>,
+  ): Promise<Sent> {
+    let allowance: Allowance | undefined;
+    while (!(allowance = this.#allowanceFor(this.#turns.get(name) ?? [], inputTokens))) await this.#release(signal);
+    this.#allowances.add(allowance);
+    try {
+      const sent = await send(allowance);
+      const used = { tokens: sent.call.inputTokens + sent.call.outputTokens, usd: sent.call.usd ?? 0 };
+      if (sent.replyTokens !== undefined) this.#turns.set(name, [...(this.#turns.get(name) ?? []), used].slice(-20));
+      return sent;
+    } finally {
+      this.#allowances.delete(allowance);
+      this.#releases.emit('release');
+    }
+  }
+
+  async #release(signal: AbortSignal): Promise<void> {
+    await once(this.#releases, 'release', { signal }).catch(() => signal.throwIfAborted());
+  }
+
+  /** Undefined where the turn has to wait. An agent's first turn, and the last of the budget, go alone. */
+  #allowanceFor(earlier: Metered[], inputTokens: number): Allowance | undefined {
+    if (this.#left('calls') < 1) throw new Halted();
+    const { budget, concurrency } = this.history.row;
+    const allowance: Allowance = {};
+    for (const limit of METERED.filter((each) => budget[each] !== undefined)) {
+      const [left, used] = [this.#left(limit, [...this.#allowances]), earlier.map((turn) => turn[limit])];
+      const needed = used.length > 0 ? TURN_HEADROOM * Math.max(...used) : Infinity;
+      if (left < needed && this.#callsInFlight + this.#allowances.size > 0) return undefined;
+      if (left <= (limit === 'tokens' ? inputTokens : 0) || (used.length > 0 && left < mean(used))) {
+        this.#outOfCalls = limit;
+        throw new Halted();
+      }
+      allowance[limit] = Math.min(left, Math.max(needed, left / Math.max(1, concurrency - this.#allowances.size)));
+    }
+    return allowance;
+  }
+
   /** Zero where the call has to wait for those in flight. */
-  #capFor(model: Model, inputTokens: number): number | undefined {
+  #capFor(model: Model, inputTokens: number, turns: Allowance[]): number | undefined {
     if (this.#left('calls') < 1) throw new Halted();
     const { tokens, usd } = this.history.row.budget;
     if (tokens === undefined && usd === undefined) return undefined;
@@ -134,13 +189,13 @@ export class BudgetTracker {
     const wanted = Math.floor(
       maxOutputTokens ?? Math.min(needed, Math.max(contextTokens - inputTokens, contextTokens / 4)),
     );
-    const byTokens = this.#left('tokens') - inputTokens;
-    const dollars = this.#left('usd') - (model.price(inputTokens, 0) ?? 0);
+    const byTokens = this.#left('tokens', turns) - inputTokens;
+    const dollars = this.#left('usd', turns) - (model.price(inputTokens, 0) ?? 0);
     const byDollars = dollars < 0 ? 0 : dollars / (model.price(0, 1) || Number.MIN_VALUE);
     const cap = Math.floor(Math.min(wanted, byTokens, byDollars));
     if (cap === wanted) return cap;
     // The last of the budget goes to one call at a time, with what is left as its cap.
-    if (this.#callsInFlight > 0) return 0;
+    if (this.#callsInFlight + turns.length > 0) return 0;
     if (cap >= Math.max(model.minOutputTokens ?? USELESS_CAP, usual)) return cap;
     this.#outOfCalls = byTokens < byDollars ? 'tokens' : 'usd';
     throw new Halted();
@@ -163,9 +218,14 @@ export class BudgetTracker {
     return reservation;
   }
 
-  #left(limit: HardLimit): number {
+  #left(limit: HardLimit, turns: Partial<Record<HardLimit, number>>[] = []): number {
     const { budget, usage } = this.history.row;
-    return (budget[limit] ?? Infinity) - (usage[limit] ?? 0) - this.#reserved[limit];
+    return (
+      (budget[limit] ?? Infinity) -
+      (usage[limit] ?? 0) -
+      this.#reserved[limit] -
+      sum(turns.map((turn) => turn[limit] ?? 0))
+    );
   }
 
   /** Those that no candidate is still owed. */

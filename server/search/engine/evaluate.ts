@@ -90,12 +90,12 @@ export class Evaluations {
     return result.cases;
   }
 
-  /** The fitness of a program that is no candidate, such as a tuner's trial. */
-  async trial(program: Program, cost: Cost, signal: AbortSignal): Promise<number | null> {
+  /** Scores a program that is no candidate, such as a tuner's trial or an agent's. */
+  async trial(program: Program, cost: Cost, signal: AbortSignal): Promise<Result> {
     const job = jobFor(this.problem, program);
     const result = await this.#score(job, cost, signal);
     this.history.addEvaluation(job, bare(result), null, true);
-    return result.score === null ? null : signed(result.score, this.problem.manifest.direction);
+    return result;
   }
 
   async #run({ candidate, program }: Child, stage: string): Promise<{ evaluation: string; result: Result }> {

@@ -91,7 +91,7 @@ export class Run extends EventEmitter<{ idle: [] }> {
     const { problem, noise, asking, models, catalog, packages } = inputs;
     const strategy = (this.strategy = new Strategy(history, problem, models));
     const budget = new BudgetTracker(history, problem.manifest.stages.length + 1, noise !== undefined);
-    const calls = new ModelCalls(history, budget, (reason) => this.#pauseFor(reason));
+    const calls = new ModelCalls(history, problem.manifest.name, budget, (reason) => this.#pauseFor(reason));
     const scorer = asking ? new EvaluatorQuestions(asking, history, calls, () => this.#signals) : inputs.scorer;
     const evaluations = new Evaluations(history, problem, scorer, strategy.settings.warmStart, this.#closing.signal);
     const templates = new Templates(problem.prompts, isText(problem));

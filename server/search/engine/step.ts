@@ -2,26 +2,32 @@ import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts
 import { clip } from '../../../worker/text.ts';
 import type { Catalog } from '../../models/catalog.ts';
 import type { Model } from '../../models/model.ts';
-import { withFile } from '../../programs/program.ts';
-import { replyScope } from '../../problems/program.ts';
+import { withNote, type Changes } from '../../models/turn.ts';
+import { sourcesOf, withFile } from '../../programs/program.ts';
+import { programAfter, refusalOf, replyScope } from '../../problems/program.ts';
+import { each } from '../../problems/repository.ts';
 import { readReply } from '../../programs/replies/read.ts';
 import { stripReasoning } from '../../programs/replies/reasoning.ts';
 import type { Random } from '../../random.ts';
 import type { Cost } from '../../store/values.ts';
 import { allFinished, Halted } from '../halted.ts';
-import type { Candidate, Child } from '../history/candidate.ts';
+import { signed, type Candidate, type Child } from '../history/candidate.ts';
 import type { History, Proposal } from '../history/history.ts';
 import type { NewNote, Note } from '../history/notes.ts';
 import { addDollars } from '../history/usage.ts';
 import type { Section } from '../prompt/build.ts';
-import { candidateSection, taskSections } from '../prompt/sections.ts';
+import { candidateSection, oneLine, taskSections } from '../prompt/sections.ts';
 import type { Templates, View } from '../prompt/templates.ts';
 import type { Island } from '../strategy/island.ts';
 import type { Strategy } from '../strategy/strategy.ts';
 import type { Assignment, Finding, SearchContext, StepContext, WriteRequest } from '../strategy/types.ts';
 import type { BudgetTracker, Reservation } from './budget.ts';
 import type { Evaluations } from './evaluate.ts';
-import type { Answer, ModelCalls, Signals } from './model-calls.ts';
+import type { Answer, ModelCalls, Question, Signals } from './model-calls.ts';
+import { workbenches } from './workbench.ts';
+
+/** Of an agent's last message. */
+const IDEA_CHARACTERS = 600;
 
 export interface StepDependencies {
   history: History;
@@ -150,6 +156,8 @@ export class Step implements StepContext {
       allFinished(candidates.map((candidate) => this.annotated(candidate, heading)));
     const inspirations = await shown(this.inspirations, 'Another program, for ideas');
     const mates = this.parents.filter((other) => other !== base && other.program !== null);
+    const { agent } = this.#model;
+    const editable = each(this.search.problem.manifest.repository?.edit ?? sourcesOf(program).map(([path]) => path));
     // What changes least comes first, so that providers can cache it; what matters least is dropped first.
     const sections = [
       ...[...inspirations, ...recalled].flatMap((section) => (section ? { ...section, optional: true } : [])),
@@ -157,15 +165,16 @@ export class Step implements StepContext {
       ...(await allFinished([shown(mates, 'Another parent'), shown([base], 'The current program')])).flat(),
       ...taskSections(templates, program, {
         instruction: request.instruction,
-        form,
+        form: agent ? { editable: editable.join(', '), ...agent } : form,
         block,
         reruns: 'rerun' in strategy.settings.operators,
       }),
     ];
     const purpose = this.operator === 'edit' ? form : this.operator;
     const samples = Array.from({ length: Math.min(request.samples ?? Infinity, this.samples) });
+    const work = agent && (await this.#workOn(program, agent.evaluations));
     await allFinished(
-      samples.map(async () => this.#read(await this.#call(purpose, sections, temperature), request, program)),
+      samples.map(async () => this.#read(await this.#call(purpose, sections, temperature, work), request, program)),
     );
   }
 
@@ -174,14 +183,9 @@ export class Step implements StepContext {
   }
 
   async measure(program: Program): Promise<number | null> {
-    this.withdraw.throwIfAborted();
-    const reserved = this.uses.budget.reserveTrial();
-    if (reserved.count === 0) throw new Halted();
-    const fitness = await this.uses.evaluations
-      .trial(program, this.cost, this.withdraw)
-      .finally(() => reserved.release());
+    const { score } = await this.#trial(program);
     this.trials += 1;
-    return fitness;
+    return score === null ? null : signed(score, this.search.problem.manifest.direction);
   }
 
   async sample(child: Child, cases: string[]): Promise<Result['cases']> {
@@ -218,7 +222,43 @@ export class Step implements StepContext {
     return this.assignment.model;
   }
 
-  async #call(purpose: string, sections: Section[], temperature = this.assignment.temperature): Promise<Answer> {
+  /** What all its children have in common. */
+  get #lineage(): Proposal {
+    const numbersOf = (candidates: Candidate[]): number[] => candidates.map(({ number }) => number);
+    return {
+      operator: this.operator,
+      step: this.assignment.step,
+      island: this.island.index,
+      parents: numbersOf(this.parents),
+      inspirations: numbersOf(this.inspirations),
+    };
+  }
+
+  async #trial(program: Program): Promise<Result> {
+    this.withdraw.throwIfAborted();
+    const reserved = this.uses.budget.reserveTrial();
+    if (reserved.count === 0) throw new Halted();
+    return this.uses.evaluations.trial(program, this.cost, this.withdraw).finally(() => reserved.release());
+  }
+
+  async #workOn(base: Program, evaluations: number): Promise<Question['work']> {
+    const { problem } = this.search;
+    const trial = (program: Program): Promise<Result> => this.#trial(program);
+    return {
+      workbench: await workbenches(base, { ...this.uses, problem, evaluations, trial }),
+      draft: (changes: Changes): Proposal | null => {
+        const reading = programAfter(problem, base, changes);
+        return 'program' in reading ? { ...this.#lineage, base, program: reading.program } : null;
+      },
+    };
+  }
+
+  async #call(
+    purpose: string,
+    sections: Section[],
+    temperature = this.assignment.temperature,
+    work?: Question['work'],
+  ): Promise<Answer> {
     const { history, system, calls } = this.uses;
     const { guidance } = history.row;
     const prompt = {
@@ -226,7 +266,7 @@ export class Step implements StepContext {
       sections: guidance ? [{ parts: [this.render('guidance', { guidance })] }, ...sections] : sections,
     };
     const { operator, signals } = this;
-    const answer = await calls.ask({ ...signals, model: this.#model, prompt, operator, purpose, temperature });
+    const answer = await calls.ask({ ...signals, model: this.#model, prompt, operator, purpose, temperature, work });
     const { inputTokens, outputTokens, usd, milliseconds } = answer.call;
     this.cost.tokens += inputTokens + outputTokens;
     this.cost.usd = addDollars(this.cost.usd, usd);
@@ -237,9 +277,14 @@ export class Step implements StepContext {
 
   #read({ call, reply }: Answer, { block, idea }: WriteRequest, base: Program): void {
     const { history } = this.uses;
+    const { problem } = this.search;
+    const changed = call.turn && programAfter(problem, base, call.turn.changes);
     const reading = reply.flaw
       ? { unusable: reply.flaw, idea: null }
-      : readReply(reply.text, base, { ...replyScope(this.search.problem), block });
+      : changed
+        ? { ...changed, idea: oneLine(reply.text, IDEA_CHARACTERS) || null }
+        : readReply(reply.text, base, { ...replyScope(problem), block });
+    const refusal = changed ? refusalOf(changed) : undefined;
     const candidate = this.#admit({
       model: call.model,
       call: call.number,
@@ -248,23 +293,15 @@ export class Step implements StepContext {
       block: block ?? null,
       idea: idea ? clip(idea, 2000) : reading.idea,
     });
-    history.updateCall(call, { candidate: candidate.number });
-    if ('unusable' in reading) history.settle(candidate, { status: 'unusable', error: reading.unusable });
+    history.updateCall(call, { candidate: candidate.number, turn: call.turn && withNote(call.turn, refusal) });
+    if ('unusable' in reading)
+      history.settle(candidate, { status: 'unusable', error: [reading.unusable, refusal ?? []].flat().join('\n') });
   }
 
   #admit(proposal: Omit<Proposal, 'operator'>): Candidate {
     if (this.samples < 1) throw new Halted();
     this.#reserved?.release(1);
-    const numbersOf = (candidates: Candidate[]): number[] => candidates.map(({ number }) => number);
-    const candidate = this.uses.history.admit({
-      operator: this.operator,
-      step: this.assignment.step,
-      island: this.island.index,
-      parents: numbersOf(this.parents),
-      inspirations: numbersOf(this.inspirations),
-      cost: this.cost,
-      ...proposal,
-    });
+    const candidate = this.uses.history.admit({ ...this.#lineage, cost: this.cost, ...proposal });
     this.cost = { tokens: 0, usd: 0, seconds: 0 };
     this.candidates.push(candidate);
     if (proposal.program) this.children.push({ candidate, program: proposal.program });

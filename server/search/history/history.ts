@@ -197,7 +197,7 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
 
   /** Books what the call used: the outcome's figures, or else the estimate that it was opened with. */
   closeCall(call: CallRow, outcome: Partial<CallRow>): void {
-    this.updateCall(call, outcome);
+    this.updateCall(call, { ...outcome, draft: null });
     charge(this.#row.usage, call);
   }
 

@@ -1,12 +1,23 @@
 import { sum } from '../../../worker/statistics.ts';
-import type { CandidateRow, SearchRow } from '../../store/schema.ts';
+import { withNote } from '../../models/turn.ts';
+import type { CallRow, CandidateRow, SearchRow } from '../../store/schema.ts';
 import type { Store } from '../../store/store.ts';
 import { blankCandidate } from './candidate.ts';
-import { History } from './history.ts';
+import { History, type Proposal } from './history.ts';
 import { Notes } from './notes.ts';
 import { Population } from './population.ts';
 
 const LOST = { status: 'unusable', error: 'Lost when the database could not be written.' } as const;
+
+const IN_FLIGHT = { status: 'failed', error: 'The server ended while this call was in flight.' } as const;
+
+/** Makes a candidate of what an agent had written, and gives the outcome of its call. */
+function rescue(history: History, call: CallRow, draft: Proposal): Partial<CallRow> {
+  const cost = { tokens: call.inputTokens + call.outputTokens, usd: call.usd, seconds: 0 };
+  const { number } = history.admit({ ...draft, model: call.model, call: call.number, cost });
+  const turn = call.turn && withNote(call.turn, IN_FLIGHT.error);
+  return { status: 'answered', reply: '', candidate: number, turn };
+}
 
 function countsOf(rows: CandidateRow[]): SearchRow['counts'] {
   const counts: SearchRow['counts'] = { pending: 0 };
@@ -48,8 +59,7 @@ export async function loadHistory(store: Store, row: SearchRow): Promise<History
   const history = new History(store, row, population, new Notes(notes), nextCall);
 
   // They may have been billed, so they are charged.
-  for (const call of lostCalls)
-    history.closeCall(call, { status: 'failed', error: 'The server ended while this call was in flight.' });
+  for (const call of lostCalls) history.closeCall(call, call.draft ? rescue(history, call, call.draft) : IN_FLIGHT);
   if (!standIns) return history;
   history.set({ counts: countsOf(byNumber) });
   history.revise(

@@ -35,7 +35,7 @@ function listOf(values: [string, number][]): string {
 }
 
 /** The metrics that a model may see. */
-export function shownMetrics({ metrics }: Candidate, { hiddenMetrics }: Manifest): [string, number][] {
+export function shownMetrics({ metrics }: Pick<Candidate, 'metrics'>, { hiddenMetrics }: Manifest): [string, number][] {
   return Object.entries(metrics).filter(([name]) => !hiddenMetrics.includes(name) && !name.startsWith('private.'));
 }
 
@@ -107,7 +107,8 @@ function blockSection(templates: Templates, program: Program, block: Block | und
 
 export interface Task {
   instruction: string;
-  form: 'edit' | 'rewrite';
+  /** For an agent: the files that may change, and how often it may score them. */
+  form: 'edit' | 'rewrite' | { editable: string; evaluations: number };
   block: Block | undefined;
   /** Whether a new best is run again on its own artifact. */
   reruns: boolean;
@@ -119,9 +120,10 @@ export function taskSections(
   program: Program,
   { instruction, form, block, reruns }: Task,
 ): Section[] {
-  const reply = templates.render(block ? 'form-block' : `form-${form}`, {
-    hasSeveralFiles: sourcesOf(program).length > 1,
-  });
+  const reply =
+    typeof form === 'object'
+      ? templates.render('form-agent', form)
+      : templates.render(block ? 'form-block' : `form-${form}`, { hasSeveralFiles: sourcesOf(program).length > 1 });
   return [
     warmStartSection(templates, program, reruns),
     blockSection(templates, program, block),
@@ -157,29 +159,48 @@ export interface Showing {
   result: Result | undefined;
 }
 
+type Standing = Pick<Candidate, 'score' | 'interval' | 'measurements' | 'status' | 'idea' | 'error' | 'metrics'>;
+
+function reportOf(
+  templates: Templates,
+  problem: Problem,
+  candidate: Standing,
+  result: Result | undefined,
+  { characters, cases }: typeof SHOWN.full,
+): string {
+  return templates.render('candidate', {
+    score: candidate.score === null ? null : figure(candidate.score),
+    interval: candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))).join(' to '),
+    measurements: candidate.measurements,
+    runScore: candidate.measurements > 1 && typeof result?.score === 'number' && figure(result.score),
+    seconds:
+      result && !isText(problem) && (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
+    status: candidate.status,
+    idea: candidate.idea && clip(candidate.idea, characters / 4),
+    error: candidate.error && clip(candidate.error, characters),
+    metrics: listOf(shownMetrics(candidate, problem.manifest)),
+    cases: listOf(Object.entries(result?.cases ?? {}).slice(0, cases)),
+    feedback: result?.feedback && clip(result.feedback, characters),
+    trace: clip((result?.trace ?? []).map(({ label, value }) => `${label}: ${value}`).join('\n'), characters),
+  });
+}
+
+/** How a program did, at full length: an agent reads as much of it as it needs. */
+export function rawReport(
+  templates: Templates,
+  problem: Problem,
+  candidate: Standing,
+  result: Result | undefined,
+): string {
+  return reportOf(templates, problem, candidate, result, { characters: Infinity, cases: Infinity });
+}
+
 export function candidateSection(
   templates: Templates,
   problem: Problem,
   { heading, candidate, program, result }: Showing,
 ): Section {
-  const report = ({ characters, cases }: typeof SHOWN.full): string =>
-    templates.render('candidate', {
-      score: candidate.score === null ? null : figure(candidate.score),
-      interval: candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))).join(' to '),
-      measurements: candidate.measurements,
-      runScore: candidate.measurements > 1 && typeof result?.score === 'number' && figure(result.score),
-      seconds:
-        result &&
-        !isText(problem) &&
-        (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
-      status: candidate.status,
-      idea: candidate.idea && clip(candidate.idea, characters / 4),
-      error: candidate.error && clip(candidate.error, characters),
-      metrics: listOf(shownMetrics(candidate, problem.manifest)),
-      cases: listOf(Object.entries(result?.cases ?? {}).slice(0, cases)),
-      feedback: result?.feedback && clip(result.feedback, characters),
-      trace: clip((result?.trace ?? []).map(({ label, value }) => `${label}: ${value}`).join('\n'), characters),
-    });
+  const report = (size: typeof SHOWN.full): string => reportOf(templates, problem, candidate, result, size);
   const shown = [`## ${templates.worded(heading)}`, ...programParts(program)];
   return { parts: [...shown, report(SHOWN.full)], brief: [...shown, report(SHOWN.brief)] };
 }

@@ -6,7 +6,7 @@ import { sourcesOf } from '../../programs/program.ts';
 import type { Store } from '../../store/store.ts';
 import type { Account } from '../../store/values.ts';
 import type { NewSearch } from '../create.ts';
-import { Run, type RunInputs } from '../engine/run.ts';
+import { modelsOf, Run, type RunInputs } from '../engine/run.ts';
 import { Halted } from '../halted.ts';
 import { History } from '../history/history.ts';
 import { addDollars } from '../history/usage.ts';
@@ -37,6 +37,7 @@ async function firstPrompt(store: Store, { row, inputs, seeds }: NewSearch, sign
     const listening = (model: Model): Model => ({
       name: model.name,
       weight: model.weight,
+      agent: model.agent,
       contextTokens: model.contextTokens,
       maxOutputTokens: model.maxOutputTokens,
       price: (input, output) => model.price(input, output),
@@ -63,6 +64,12 @@ export async function estimate(store: Store, search: NewSearch, signal: AbortSig
       basis: 'No model is in use, so nothing is paid for.',
     };
   const messages = models.length > 0 ? await firstPrompt(store, search, signal) : [];
+  const agent = modelsOf(search.inputs).find((model) => model.agent);
+  if (agent) {
+    const { calls = null, tokens = null, usd = null } = search.row.budget;
+    const basis = `"${agent.name}" is an agent, and what its turns use cannot be told beforehand. A token or dollar budget limits them.`;
+    return { messages, inputTokens: sizeOf(messages), calls, tokens, usd, basis };
+  }
   const programTokens = estimateTokens(sourcesOf(problem.seed).flat().join('\n'));
   const [input, output] = [sizeOf(messages) + Math.round(LATER_PROGRAMS * programTokens), programTokens + PROSE_TOKENS];
   const prices = models.map((model) => model.price(input, output));

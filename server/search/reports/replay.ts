@@ -1,7 +1,7 @@
 import { FULL_STAGE, type Result } from '../../../worker/job.ts';
 import { Unanswered } from '../../problems/ask/asking.ts';
 import { jobFor } from '../../problems/job.ts';
-import { replyScope } from '../../problems/program.ts';
+import { programAfter, replyScope } from '../../problems/program.ts';
 import { programHash } from '../../programs/program.ts';
 import { readReply } from '../../programs/replies/read.ts';
 import type { CandidateRow } from '../../store/schema.ts';
@@ -26,7 +26,12 @@ async function rebuild(
   const stored = await store.history.call(search, call ?? -1);
   if (!stored || stored.reply === null || !base) return ['Its reply is missing.'];
   const options = { ...replyScope(problem), block: block ?? undefined };
-  const reading = stored.error ? undefined : readReply(stored.reply, await store.history.program(base), options);
+  const parent = await store.history.program(base);
+  const reading = stored.error
+    ? undefined
+    : stored.turn
+      ? programAfter(problem, parent, stored.turn.changes)
+      : readReply(stored.reply, parent, options);
   const rebuilt = reading && 'program' in reading ? programHash(reading.program) : null;
   if (rebuilt === program) return [];
   if (rebuilt === null) return ['Its reply no longer gives a program.'];
