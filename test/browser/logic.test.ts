@@ -106,7 +106,7 @@ describe('amounts', () => {
       '1 h 2 min',
       '2 d 7 h',
     ]);
-    expect([null, 0, 0.00123, 12.5].map(dollars)).toEqual(['unpriced', '$0', '$0.0012', '$12.50']);
+    expect([null, 0, 0.00123, 12.5].map(dollars)).toEqual(['unknown', '$0', '$0.0012', '$12.50']);
     expect([12_345.6, 0.012345, 1.234e-9].map((value) => rounded(value))).toEqual(['12346', '0.0123', '1.23e-9']);
   });
 

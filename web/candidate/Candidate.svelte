@@ -18,6 +18,7 @@
   import Findings from './Findings.svelte';
   import Source from './Source.svelte';
   import Summary from './Summary.svelte';
+  import Transcript from './Transcript.svelte';
 
   interface Props {
     number: number;
@@ -38,7 +39,9 @@
   });
 
   const TABS = ['code', 'diff', 'results', 'prompt'] as const;
-  const tab = $derived(route.choice('pane', TABS));
+  const transcript = $derived(detail.value?.call?.transcript);
+  const tabs = $derived(transcript ? ([...TABS, 'transcript'] as const) : TABS);
+  const tab = $derived(route.choice('pane', tabs));
   const [before, after] = $derived([graph.before(number), graph.after(number)]);
 
   /** Takes the focus and gives it back, but leaves it with the tree, whose arrow keys choose candidates. */
@@ -81,7 +84,7 @@
         {#if files && entry}
           <Actions {candidate} program={{ files, entry }} {search} {problem} excluded={isExcluded} />
         {/if}
-        <Tabs label="Parts of the candidate" param="pane" tabs={TABS} current={tab} />
+        <Tabs label="Parts of the candidate" param="pane" {tabs} current={tab} />
         {#if tab === 'results'}
           <Findings findings={candidate} />
           {#each candidate.notes as note, index (index)}<TextBlock
@@ -101,9 +104,11 @@
           {:else}
             <Empty title="No prompt">No model had a part in this candidate.</Empty>
           {/if}
+        {:else if tab === 'transcript' && transcript}
+          <Transcript actions={transcript} />
         {:else if !files || !entry}
           <Empty title="No program">
-            The attempt gave none. If a model replied, the Prompt tab shows what it said.
+            The attempt gave none. If a model replied, the {transcript ? 'Transcript' : 'Prompt'} tab shows what it said.
           </Empty>
         {:else if tab === 'diff'}
           <Against {candidate} best={search.best?.id} />

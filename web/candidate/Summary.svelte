@@ -71,7 +71,7 @@
     {candidate.operator}{meaning ? ` (${meaning})` : ''}, on island {candidate.island}{candidate.model
       ? `, with ${candidate.model}`
       : ''}
-    {#if call && call.usd !== null}for {dollars(call.usd)}{/if}
+    {#if call}{call.usd === null ? 'at an unknown cost' : `for ${dollars(call.usd)}`}{/if}
   </dd>
   {@render links(candidate.parents.length > 1 ? 'Parents' : 'Parent', candidate.parents)}
   {@render links('Inspired by', candidate.inspirations)}

@@ -33,7 +33,7 @@ export function percent(part: number, total: number): string {
 }
 
 export function dollars(value: number | null): string {
-  if (value === null) return 'unpriced';
+  if (value === null) return 'unknown';
   if (value === 0) return '$0';
   return `$${value < 0.1 ? Number(value.toPrecision(2)) : value.toFixed(2)}`;
 }

@@ -14,16 +14,19 @@
   const { prices, contextTokens, lastCall } = $derived(model);
 </script>
 
-<Panel title={model.name} note={model.address} tools={children}>
+<Panel title={model.name} note={model.agent ? 'A coding agent' : model.address} tools={children}>
   <div class="stack tight">
     <p class="muted small">
       {#if prices}
         A million tokens cost ${prices.input} in and ${prices.output} out.
+      {:else if model.priced}
+        Each turn is reported with its cost.
       {:else}
         Its prices are unknown, so it cannot run under a dollar budget. Give them
         {model.saved === 'model' ? 'by adding it again' : 'in ramify.yaml'}.
       {/if}
       {#if contextTokens}Its context holds {count(contextTokens)} tokens.{/if}
+      {#if model.agent && !model.default}It works only where it is named.{/if}
     </p>
     <div role="status">
       {#if trial === 'running'}

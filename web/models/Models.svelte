@@ -14,6 +14,7 @@
   import Notice from '../ui/Notice.svelte';
   import AddModel from './AddModel.svelte';
   import ChangeKey from './ChangeKey.svelte';
+  import InstalledAgent from './InstalledAgent.svelte';
   import ModelCard, { type Trial } from './ModelCard.svelte';
 
   const isAdmin = $derived(visitor.session?.role === 'admin');
@@ -66,13 +67,13 @@
   {/if}
   <Loaded resource={models} what="the models">
     {#snippet children(all)}
-      {#each all.filter((model) => model.default) as model (model.name)}
+      {#each all.filter((model) => model.default || model.agent) as model (model.name)}
         {const trial = $derived(trials.get(model.name))}
         <ModelCard {model} {trial}>
           {#if isAdmin}
             <button class="button" disabled={trial === 'running'} onclick={() => tryOut(model)}>Try</button>
           {/if}
-          {#if maySet}
+          {#if maySet && !model.agent}
             <button class="button" onclick={() => (rekeying = model.name)}>Change key</button>
             {#if model.saved}
               <button class="button" onclick={() => (removing = model)}>Remove {model.saved}</button>
@@ -84,11 +85,12 @@
           A provider's key and a model's name are enough. Until then, searches change programs by their syntax alone.
         </Empty>
       {/each}
-      {#each all.filter((model) => !model.default) as { name, waiting } (name)}
+      {#each all.filter((model) => !model.default && !model.agent) as { name, waiting } (name)}
         <p class="muted small">
           A search can also name <code>{name}</code>, and have a person or an agent answer its prompts. Waiting now: {waiting}.
         </p>
       {/each}
+      <InstalledAgent models={all} />
     {/snippet}
   </Loaded>
 </div>

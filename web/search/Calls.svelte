@@ -1,5 +1,7 @@
 <script lang="ts">
   import Conversation from '../candidate/Conversation.svelte';
+  import Transcript from '../candidate/Transcript.svelte';
+  import { every } from '../lib/clock.ts';
   import { count, dollars, duration, NOTHING } from '../lib/format.ts';
   import { searchPath } from '../lib/links.ts';
   import { List } from '../lib/list.svelte.ts';
@@ -18,14 +20,22 @@
   const live = { watch: () => `${search.usage.calls} ${search.usage.tokens}`, pause: 3000 };
   const calls = new List<CallSummary>(() => searchPath(search.id, '/calls'), live);
   const open = $derived(route.param('call'));
-  const call = new Resource<CallDetail>(() => open && searchPath(search.id, `/calls/${Number(open)}`), live);
+  const call = new Resource<CallDetail>(() => open && searchPath(search.id, `/calls/${Number(open)}`), {
+    ...live,
+    // An agent's transcript grows while its turn lasts.
+    watch: (): unknown => (call.value?.status === 'pending' ? every(3) : live.watch()),
+  });
 </script>
 
 {#if open}
   <Panel title="Call {Number(open)}">
     {#snippet tools()}<a class="small" href={route.with({ call: null })}>Back to all calls</a>{/snippet}
     <Loaded resource={call} what="this call">
-      {#snippet children(detail)}<Conversation call={detail} />{/snippet}
+      {#snippet children(detail)}
+        <div class="stack">
+          {#if detail.transcript}<Transcript actions={detail.transcript} />{/if}<Conversation call={detail} />
+        </div>
+      {/snippet}
     </Loaded>
   </Panel>
 {:else}

@@ -79,7 +79,9 @@
   <div>
     <dt>Spent</dt>
     <dd class="figure">
-      {#if usage.usd === null && usage.calls > 0}
+      {#if usage.calls > 0 && usage.tokens === 0}
+        {NOTHING}
+      {:else if usage.usd === null && usage.calls > 0}
         {compact(usage.tokens)} <span class="unit">tokens</span>
       {:else}{dollars(usage.usd ?? 0)}{/if}
     </dd>
@@ -87,7 +89,7 @@
       {#if usage.calls === 0}
         No calls to a model
       {:else}
-        {plural(usage.calls, 'call')} · {usage.usd === null ? 'no price known' : `${compact(usage.tokens)} tokens`}
+        {plural(usage.calls, 'call')} · {usage.usd === null ? 'cost unknown' : `${compact(usage.tokens)} tokens`}
         {#if usage.estimatedCalls > 0}· {usage.estimatedCalls} estimated{/if}
       {/if}
     </dd>
