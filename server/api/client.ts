@@ -142,6 +142,10 @@ export class Client extends Http<Response> {
     return this.#download(at`/candidates/${candidate}/download`);
   }
 
+  artifact(candidate: string): Promise<Download> {
+    return this.#download(at`/candidates/${candidate}/artifact`);
+  }
+
   export(search: string, format: 'jsonl' | 'csv' | 'chat'): Promise<Response> {
     return this.request('GET', at`/searches/${search}/export`, { query: { format } });
   }

@@ -52,9 +52,9 @@ function searchLines(search: Search): Line[] {
 async function saveResult(client: Client, search: Search, options: FollowOptions): Promise<Result> {
   const problem = await client.problem(search.problem, search.version);
   if (problem.manifest.repository) return handBack(client, search, problem, options);
-  const file = search.best && (await saveBest(client, search, search.best.id, options.out));
+  const saved = search.best && (await saveBest(client, search, search.best.id, options.out));
   const formulas = problem.manifest.regress ? (await client.formulas(search.id)).items : undefined;
-  return { file, formulas, lines: [...formulaLines(formulas ?? []), file && `The best program is in ${file}`] };
+  return { file: null, ...saved, formulas, lines: [...formulaLines(formulas ?? []), ...(saved?.lines ?? [])] };
 }
 
 export async function followSearch(

@@ -7,6 +7,8 @@ import type { Graph, Search } from '../api/types.ts';
 import { Refusal } from '../errors.ts';
 import { bestName } from '../problems/leftovers.ts';
 import { candidateId } from '../store/values.ts';
+import { unlessAbsent } from './connect.ts';
+import type { Line } from './output.ts';
 
 /** Says whether these bytes are the program of any champion of the search, as after a resume. */
 async function wasBest(client: Client, search: string, bytes: Buffer): Promise<boolean> {
@@ -37,13 +39,27 @@ export async function saveDownload(
   return path;
 }
 
-/** Writes the program of a search's best candidate, and says where. It goes by id, since the best may change. */
-export async function saveBest(client: Client, search: Search, candidate: string, out = '.'): Promise<string> {
-  const { name, bytes } = await client.program(candidate);
+export interface Saved {
+  file: string;
+  /** A program that searches by the clock may never find this result again. */
+  artifact?: string;
+  lines: Line[];
+}
+
+/** Writes a search's best program, and its artifact beside it. It goes by id, since the best may change. */
+export async function saveBest(client: Client, search: Search, candidate: string, out = '.'): Promise<Saved> {
+  const [{ name, bytes }, result] = [await client.program(candidate), await unlessAbsent(client.artifact(candidate))];
   const download = { name: bestName(search.problem) + extname(name), bytes };
-  return saveDownload(search, download, out, (held) => wasBest(client, search.id, held)).catch((error: unknown) => {
+  try {
+    const file = await saveDownload(search, download, out, (held) => wasBest(client, search.id, held));
+    const lines = [`The best program is in ${file}`];
+    if (!result) return { file, lines };
+    const artifact = join(dirname(file), `${basename(file, extname(file))}-artifact.json`);
+    await writeFile(artifact, result.bytes);
+    return { file, artifact, lines: [...lines, `Its artifact is in ${artifact}`] };
+  } catch (error) {
     throw new Refusal(
       `The best program could not be written (${messageOf(error)}). It is safe: run "ramify best ${search.id} --out FILE".`,
     );
-  });
+  }
 }

@@ -30,7 +30,7 @@ function mentionOf(path: string): RegExp {
 
 /** Results, logs and copies of the seed that no other file refers to. */
 export function leftoversIn(folder: Folder, manifest: Manifest, seed: Program): string[] {
-  const result = new RegExp(String.raw`^${literally(bestName(manifest.name))}(?:-\w+)?\.\w+$`);
+  const result = new RegExp(String.raw`^${literally(bestName(manifest.name))}(?:-\w+){0,2}\.\w+$`);
   const named = [manifest.seed, manifest.evaluator].flatMap((path) => (path ? posix.join(path, './') : []));
   const looksLeft = ([path, content]: [string, string | Uint8Array]): boolean => {
     if (KNOWN_PLACE.test(path) || named.some((place) => `${path}/`.startsWith(place))) return false;

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
+import { ARTIFACT_FILE, type Json, type Program } from '../../worker/job.ts';
 import { hashOf, hashOfFiles } from '../hash.ts';
 
 export type { Program };
@@ -37,6 +37,11 @@ export function sourcesOf(program: Program): [path: string, text: string][] {
 
 export function withFile(program: Program, path: string, text: string): Program {
   return { entry: program.entry, files: { ...program.files, [path]: text } };
+}
+
+/** The program with an evaluator's artifact, if there is one, as its warm start. */
+export function withArtifact(program: Program, artifact: Json = null): Program {
+  return artifact === null ? program : withFile(program, ARTIFACT_FILE, JSON.stringify(artifact));
 }
 
 const FITTED = /(?<=^(?:(?:export )?const )?FITTED\b[^=\n]{0,40}= ?)\[[^[\]]*\]/m;

@@ -8,6 +8,7 @@ import type { Model } from '../models/model.ts';
 import type { Problem } from '../problems/problem.ts';
 import { readProgram } from '../problems/program.ts';
 import type { ProblemRegistry } from '../problems/registry.ts';
+import { programHash, withArtifact } from '../programs/program.ts';
 import type { CandidateRow, ProblemRow, SearchRow } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
 import { parseCandidateId } from '../store/values.ts';
@@ -163,12 +164,13 @@ export class SearchFactory {
     );
     const further = await Promise.all((request.seeds ?? []).map((input) => this.#seed(input, problem)));
     const first = origin ? await this.#seed({ candidate: origin }, problem) : problem.seed;
+    const continued = origin && row.settings.warmStart ? await this.#fromOwnResult(origin, first) : [];
     // What a check asks of a model would be outside the budget.
     const checked = found.manifest.noisy === false || found.manifest.ask ? found : await this.problems.checked(found);
     return {
       row: { ...row, forkedFrom: origin ?? null },
       inputs: this.#inputs(row, checked, problem),
-      seeds: [first, ...further],
+      seeds: [first, ...further, ...continued].slice(0, row.budget.evaluations),
       warnings: warningsFor(row, problem, this.catalog),
     };
   }
@@ -202,6 +204,14 @@ export class SearchFactory {
   #model(name: string, problem: string): Model {
     if (name === EXTERNAL) return externalModel(this.prompts, problem);
     return this.catalog.model(name);
+  }
+
+  /** A program that searches by the clock may never find its result again, so a fork starts from that result too. */
+  async #fromOwnResult(candidate: string, program: Program): Promise<Program[]> {
+    const { evaluation } = await findCandidate(this.store, candidate);
+    if (evaluation === null) return [];
+    const continued = withArtifact(program, (await this.store.history.evaluation(evaluation)).result.artifact);
+    return programHash(continued) === programHash(program) ? [] : [continued];
   }
 
   async #seed({ candidate, name, ...input }: SeedInput, problem: Problem): Promise<Program> {

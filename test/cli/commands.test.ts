@@ -7,7 +7,7 @@ import { init } from '../../server/cli/commands/init.ts';
 import { builtinFiles, builtinNames } from '../../server/problems/builtin.ts';
 import { readFolder } from '../../server/problems/folder.ts';
 import { readProblem } from '../../server/problems/read.ts';
-import { everBetter, guessing, problemFiles, request } from '../api/support.ts';
+import { bestReaches, everBetter, fenced, guessing, problemFiles, request } from '../api/support.ts';
 import { onDisk, under } from '../problems/samples.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { startService, usingModel } from '../support/service.ts';
@@ -39,6 +39,21 @@ describe('run', () => {
     const other = await run();
     expect(readdirSync(cwd).sort()).toEqual(['guess', `guess-best-${other.id}.ts`, 'guess-best.ts']);
     expect(read('guess-best.ts')).toBe(guessing(resumed.best.score));
+  });
+
+  test("keeps the best's artifact beside it, and a fork goes on from that", async () => {
+    const { json, read } = user({
+      'guess/problem.yaml': 'name: climb\ndescription: Go on from warmStart.\nheldOut: false\n',
+      'guess/evaluate.ts': 'export const evaluate = ({ guess }) => ({ score: guess(), artifact: guess() });',
+    });
+    script = () => fenced(guessing('(warmStart ?? 0) + 10'));
+    const { best, artifact } = await json('run ./guess --strategy greedy --calls 1');
+    expect([best.score, artifact, read(artifact)]).toEqual([11, 'climb-best-artifact.json', '11']);
+
+    const fork = await api.client.fork(best.id, { strategy: 'greedy', models: ['external'], budget: { calls: 1 } });
+    await bestReaches(api, fork.id, 21);
+    expect((await api.client.search(fork.id)).seedScore).toBe(11);
+    await api.post(`/searches/${fork.id}/stop`);
   });
 
   test('with --dry-run prints the first prompt and an estimate, and calls nothing', async () => {

@@ -105,7 +105,7 @@ describe('budgets', () => {
     };
     expect(await reasonFor(climbing, { targetScore: 9 })).toBe('The target score 9 is reached.');
     expect(await reasonFor(({ index }) => rewriteTo(-index), { patience: 7 })).toContain('7 candidates in a row');
-    expect(await reasonFor(climbing, { seconds: 1 })).toContain('The budget of 1 seconds is used.');
+    expect(await reasonFor(climbing, { seconds: 1 })).toContain('The budget of 1 second is used.');
   });
 
   it('goes on with a raised budget, and refuses to with the same one', async () => {

@@ -11,7 +11,7 @@
   import Icon from '../ui/Icon.svelte';
 
   interface Props {
-    candidate: Pick<CandidateDetail, 'id' | 'number' | 'score'>;
+    candidate: Pick<CandidateDetail, 'id' | 'number' | 'score' | 'hasArtifact'>;
     program: ProblemDetail['seed'];
     search: Search;
     problem: ProblemDetail | undefined;
@@ -36,6 +36,11 @@
   {#if candidate.number > 0}
     <a class="button" href={API + candidateRoute(candidate.id, '/download?format=patch')} download>
       <Icon name="download" /> Patch
+    </a>
+  {/if}
+  {#if candidate.hasArtifact}
+    <a class="button" href={API + candidateRoute(candidate.id, '/artifact')} download>
+      <Icon name="download" /> Artifact
     </a>
   {/if}
   {#if visitor.mayAct}

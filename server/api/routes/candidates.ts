@@ -1,6 +1,6 @@
 import { Refusal } from '../../errors.ts';
 import { findCandidate } from '../../search/create.ts';
-import { FormatQuery, pictureResponse, PROGRAM_TYPES, programDownload } from '../download.ts';
+import { attachment, FormatQuery, pictureResponse, PROGRAM_TYPES, programDownload } from '../download.ts';
 import { whole } from '../paging.ts';
 import { route, type Route } from '../route.ts';
 import { CandidateDetail, CandidateSummary } from '../schemas/candidates.ts';
@@ -38,6 +38,17 @@ export function candidateRoutes({ store, searches }: Services): Route[] {
         const picture = evaluation && (await history.evaluation(evaluation)).result.picture;
         if (!picture) throw new Refusal(`The evaluator drew no picture of ${id}.`, 404);
         return pictureResponse(picture);
+      },
+    }),
+    route('get', '/candidates/{id}/artifact', {
+      summary: "Download the artifact of a candidate's evaluation, which a strategy with `warmStart` keeps",
+      needs: 'viewer',
+      reply: 'application/json',
+      async handle({ params: { id } }) {
+        const { evaluation } = await findCandidate(store, id);
+        const artifact = evaluation === null ? null : (await history.evaluation(evaluation)).result.artifact;
+        if ((artifact ?? null) === null) throw new Refusal(`No artifact of ${id} was kept.`, 404);
+        return attachment(JSON.stringify(artifact), 'application/json', `${id}-artifact.json`);
       },
     }),
     route('get', '/candidates/{id}/ancestry', {

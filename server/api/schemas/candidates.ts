@@ -62,6 +62,7 @@ export const CandidateDetail = CandidateSummary.extend({
   entry: z.string().nullable(),
   code: z.string().nullable().describe('The entry file'),
   files: TextFiles.nullable(),
+  hasArtifact: z.boolean(),
   prompt: z.string().nullable().describe('The messages of its call, as one text'),
   reply: z.string().nullable(),
   call: CallDetail.or(z.null()),

@@ -95,6 +95,7 @@ export async function candidateDetail(history: HistoryStore, row: CandidateRow):
     entry: program?.entry ?? null,
     code: program ? codeOf(program) : null,
     files: program?.files ?? null,
+    hasArtifact: (evaluation?.result.artifact ?? null) !== null,
     prompt: call?.messages.map(({ content }) => content).join('\n\n') ?? null,
     reply: call?.reply ?? null,
     call: call ?? null,

@@ -19,9 +19,11 @@ export const best = resultCommand('best')
       }
       const { code, files } = await client.candidate(best.id);
       const isPrinted = options.out === undefined && (options.json === true || Object.keys(files ?? {}).length === 1);
-      const file = isPrinted ? null : await saveBest(client, search, best.id, options.out);
+      const { lines, ...places } = isPrinted
+        ? { file: null, lines: [code] }
+        : await saveBest(client, search, best.id, options.out);
       say([`${best.id}, on ${problem}`, ...bestLines(search)].filter(Boolean).join('\n'));
       if (isPrinted && !options.json && !process.stdout.isTTY) process.stdout.write(code ?? '');
-      else report(options, { ...best, search: id, code, files, file }, [file ? `It is in ${file}` : code]);
+      else report(options, { ...best, search: id, code, files, ...places }, lines);
     }),
   );

@@ -1,9 +1,9 @@
-import { ARTIFACT_FILE, type Program, type Result } from '../../../worker/job.ts';
+import type { Program, Result } from '../../../worker/job.ts';
 import { clip } from '../../../worker/text.ts';
 import type { Catalog } from '../../models/catalog.ts';
 import type { Model } from '../../models/model.ts';
 import { withNote, type Changes } from '../../models/turn.ts';
-import { sourcesOf, withFile } from '../../programs/program.ts';
+import { sourcesOf, withArtifact } from '../../programs/program.ts';
 import { programAfter, refusalOf, replyScope } from '../../problems/program.ts';
 import { each } from '../../problems/repository.ts';
 import { readReply } from '../../programs/replies/read.ts';
@@ -111,8 +111,8 @@ export class Step implements StepContext {
 
   async programOf(candidate: Candidate): Promise<Program> {
     const program = await this.uses.history.programOf(candidate);
-    const artifact = this.uses.strategy.settings.warmStart ? (await this.resultOf(candidate))?.artifact : null;
-    return (artifact ?? null) === null ? program : withFile(program, ARTIFACT_FILE, JSON.stringify(artifact));
+    if (!this.uses.strategy.settings.warmStart) return program;
+    return withArtifact(program, (await this.resultOf(candidate))?.artifact);
   }
 
   resultOf(candidate: Candidate): Promise<Result | undefined> {

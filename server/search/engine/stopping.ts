@@ -7,7 +7,8 @@ import type { HardLimit } from '../request.ts';
 
 function budgetUsed({ budget }: SearchRow, limit: HardLimit): string {
   if (budget[limit] === 0) return 'Its programs are scored.';
-  return limit === 'usd' ? `The budget of $${budget.usd} is used.` : `The budget of ${budget[limit]} ${limit} is used.`;
+  const unit = budget[limit] === 1 ? limit.slice(0, -1) : limit;
+  return limit === 'usd' ? `The budget of $${budget.usd} is used.` : `The budget of ${budget[limit]} ${unit} is used.`;
 }
 
 function firstLine(candidate: Candidate | undefined): string | undefined {
