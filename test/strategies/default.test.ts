@@ -132,16 +132,38 @@ describe('polishing', () => {
       const reached = value && Math.min(4, Number(program.files['artifact.json']) + value);
       return { score: reached, artifact: reached, milliseconds: 6000 };
     });
-    const script = scripted([replyWith(1, 'Climb.', ' export const from = warmStart;')]);
-    const { children, prompts } = await searchInMemory({ scorer, script, budget: { calls: 1 } });
+    const script = scripted([replyWith(1, 'Climb.', ' export const from = warmStart;'), 0]);
+    const { children, prompts } = await searchInMemory({ scorer, script, budget: { calls: 2 } });
     expect(prompts[0].text).toContain('run again on its own result');
-    expect(children.map(({ operator, score }) => `${operator} ${score}`)).toEqual([
+    expect(prompts[1].text).toMatch(/Idea: Climb\.\nScore: 4\n[^#]*it scored: 1, 2, 3, 4, 4\./);
+    expect(prompts[1].text).not.toContain('Another program');
+    expect(children.slice(0, -1).map(({ operator, score }) => `${operator} ${score}`)).toEqual([
       'draft 1',
       'rerun 2',
       'rerun 3',
       'rerun 4',
       'rerun 4',
     ]);
+  });
+
+  test('a child starts from the result that reruns reached while it was written', async () => {
+    let reachedTop;
+    const top = new Promise((resolve) => (reachedTop = resolve));
+    const scorer = toyScorer((value, { program }) => {
+      const from = Number(program.files['artifact.json'] ?? 0);
+      if (from === 4) reachedTop();
+      const reached = Math.min(4 * value, from + value);
+      return { score: reached, artifact: reached, milliseconds: 6000 };
+    });
+    const { children, population } = await searchInMemory({
+      problem: toyProblem({}, { 'seed.ts': codeFor(1, ' export const from = warmStart;') }),
+      scorer,
+      script: () => top.then(() => replyWith(10)),
+      concurrency: 2,
+      budget: { calls: 1 },
+    });
+    const child = children.find(({ model }) => model !== null);
+    expect([population.parentsOf(child)[0].score, child.score]).toEqual([4, 14]);
   });
 });
 

@@ -130,9 +130,11 @@ export class Step implements StepContext {
 
   async show(candidate: Candidate, heading: string): Promise<Section> {
     // A reply that held no program is shown as the program that it was meant to change.
-    const author = this.search.population.recentLine(candidate).findLast(({ program }) => program) ?? candidate;
+    const { population, problem } = this.search;
+    const author = population.recentLine(candidate).findLast(({ program }) => program) ?? candidate;
     const [program, result] = [await this.programOf(candidate), await this.resultOf(author)];
-    return candidateSection(this.uses.templates, this.search.problem, { heading, candidate: author, program, result });
+    const runs = population.runsTo(author);
+    return candidateSection(this.uses.templates, problem, { heading, candidate: author, runs, program, result });
   }
 
   async annotated(candidate: Candidate, heading: string): Promise<Section> {
@@ -148,6 +150,7 @@ export class Step implements StepContext {
 
   async write(request: WriteRequest): Promise<void> {
     const { strategy, templates } = this.uses;
+    const { population } = this.search;
     const { base = this.parent, context = [], block, temperature } = request;
     const form = request.form === 'edit' && strategy.allowsEdit(this.#model) ? 'edit' : 'rewrite';
     const program = await this.programOf(base);
@@ -174,7 +177,13 @@ export class Step implements StepContext {
     const samples = Array.from({ length: Math.min(request.samples ?? Infinity, this.samples) });
     const work = agent && (await this.#workOn(program, agent.evaluations));
     await allFinished(
-      samples.map(async () => this.#read(await this.#call(purpose, sections, temperature, work), request, program)),
+      samples.map(async () => {
+        const answer = await this.#call(purpose, sections, temperature, work);
+        // While the model wrote, reruns may have taken the same code further.
+        const run = population.latestRun(base);
+        this.parents = this.parents.map((parent) => population.latestRun(parent));
+        this.#read(answer, request, run === base ? program : await this.programOf(run));
+      }),
     );
   }
 

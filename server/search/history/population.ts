@@ -49,6 +49,20 @@ export class Population {
     return this.ancestry(candidate, FAILED_ANCESTORS);
   }
 
+  /** The candidate that brought this one's code, and the reruns that lead from there to this one. */
+  runsTo(candidate: Candidate): Candidate[] {
+    const [parent] = this.parentsOf(candidate);
+    return parent && candidate.operator === 'rerun' ? [...this.runsTo(parent), candidate] : [candidate];
+  }
+
+  /** The last of the reruns that gained on it, which has its code and a better result; or else itself. */
+  latestRun(candidate: Candidate): Candidate {
+    return this.champions.reduce(
+      (run, next) => (next.operator === 'rerun' && next.parents[0] === run.number ? next : run),
+      candidate,
+    );
+  }
+
   /** The first candidate whose program has this fingerprint. */
   firstWith(fingerprint: string): Candidate | undefined {
     return this.#firstByFingerprint.get(fingerprint);

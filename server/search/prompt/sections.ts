@@ -155,6 +155,8 @@ export function firstLine(text: string | null): string {
 export interface Showing {
   heading: string;
   candidate: Candidate;
+  /** The runs of its code, of which it is the last. */
+  runs: Candidate[];
   program: Program;
   result: Result | undefined;
 }
@@ -198,9 +200,22 @@ export function rawReport(
 export function candidateSection(
   templates: Templates,
   problem: Problem,
-  { heading, candidate, program, result }: Showing,
+  { heading, candidate, runs, program, result }: Showing,
 ): Section {
-  const report = (size: typeof SHOWN.full): string => reportOf(templates, problem, candidate, result, size);
+  const { idea } = runs[0] ?? candidate;
+  const report = (size: typeof SHOWN.full): string =>
+    reportOf(templates, problem, { ...candidate, idea }, result, size);
   const shown = [`## ${templates.worded(heading)}`, ...programParts(program)];
-  return { parts: [...shown, report(SHOWN.full)], brief: [...shown, report(SHOWN.brief)] };
+  const reruns =
+    runs.length > 1
+      ? [
+          templates.render('reruns', {
+            scores: runs
+              .map(attemptView)
+              .map(({ score }) => score)
+              .join(', '),
+          }),
+        ]
+      : [];
+  return { parts: [...shown, report(SHOWN.full), ...reruns], brief: [...shown, report(SHOWN.brief)] };
 }

@@ -94,7 +94,7 @@ export const rerun = part({
   },
   create: ({ repeats }, search): Operator =>
     polishing('rerun', search, {
-      suits: (best) => search.population.ancestry(best, repeats).some(({ operator }) => operator !== 'rerun'),
+      suits: (best) => search.population.runsTo(best).length <= repeats,
       isWorthIt: () => true,
       async improve(parent, step) {
         const program = await step.programOf(parent);
