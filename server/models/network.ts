@@ -25,7 +25,8 @@ function proxyOf(env: Environment, name: string): URL | undefined {
   const given = eitherCase(env, name);
   if (given === undefined) return undefined;
   const text = given.includes('://') ? given : `http://${given}`;
-  if (/^(https?|socks5?):/i.test(text) && URL.canParse(text)) return new URL(text);
+  // Other programs ignore a path, which undici would refuse.
+  if (/^(https?|socks5?):/i.test(text) && URL.canParse(text)) return new URL('/', text);
   throw new Refusal(`${name} is not the address of a proxy. Write it like http://proxy.example.com:3128.`);
 }
 

@@ -122,7 +122,7 @@ describe('the network', () => {
 
   test('a proxy that refuses is named, and NO_PROXY goes round it', async () => {
     const { tunnels, proxy } = await proxied();
-    const { fault } = await askAt('https://model.test/v1', { https_proxy: `http://${proxy}` });
+    const { fault } = await askAt('https://model.test/v1', { https_proxy: `http://${proxy}/path` });
     expect(fault).toMatchObject({ kind: 'blocked', message: expect.stringContaining('refused by the proxy') });
     // Loopback, under a name that is not known as such.
     const url = (await serve(() => 'Hi')).url.replace('127.0.0.1', '0.0.0.0');
