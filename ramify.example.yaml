@@ -24,6 +24,9 @@ models:
   #   apiKeyEnv: GATEWAY_API_KEY
   #   model: my-model
 
+  # A coding agent, with its own login: claude, codex, gemini or opencode. See docs/agents.md.
+  # - agent: claude
+
 # Tells near-duplicate programs apart.
 # embeddings:
 #   provider: openai
