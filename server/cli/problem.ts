@@ -19,7 +19,7 @@ import { remarks, say } from './output.ts';
 import { tableProblem } from './table.ts';
 
 /** The budget where neither the command nor the problem gives one. */
-const USUAL_CANDIDATES = { withModel: 100, modelFree: 2000 };
+const USUAL_CANDIDATES = { withAgent: 20, withModel: 100, modelFree: 2000 };
 
 /** Undefined where the files have a fault, which the server will name. */
 function problemIn(files: Files, name: string): Problem | undefined {
@@ -107,18 +107,19 @@ interface Plan {
   models: string[] | undefined;
 }
 
-async function wouldUseModel(client: Client, { strategies, models }: Plan): Promise<boolean> {
-  if (strategies.every((strategy) => strategy === 'model-free')) return false;
-  if (models) return models.length > 0;
+async function writerOf(client: Client, { strategies, models }: Plan): Promise<keyof typeof USUAL_CANDIDATES> {
+  if (strategies.every((strategy) => strategy === 'model-free')) return 'modelFree';
   const { items } = await client.json<Page<ModelSummary>>('GET', '/models');
-  return items.some((model) => model.default);
+  const used = items.filter((model) => models?.includes(model.name) ?? model.default);
+  if (used.some(({ agent }) => agent)) return 'withAgent';
+  return (models ?? used).length > 0 ? 'withModel' : 'modelFree';
 }
 
 /** The budget as given, with a limit on candidates where it has no hard limit at all. */
 export async function bounded(client: Client, problem: ProblemDetail, plan: Plan): Promise<Budget> {
   const { budget } = plan;
   if (HARD_LIMITS.some((limit) => budget[limit] !== undefined)) return budget;
-  const usual = USUAL_CANDIDATES[(await wouldUseModel(client, plan)) ? 'withModel' : 'modelFree'];
+  const usual = USUAL_CANDIDATES[await writerOf(client, plan)];
   const candidates = problem.manifest.search.candidates ?? usual;
   say(`No budget was given, so it is ${candidates} candidates.`);
   return { ...budget, candidates };

@@ -386,4 +386,37 @@ describe.skipIf(lacks('Chromium', chromiumPath))('the browser app', () => {
     await press(page.getByRole('application'), 'ArrowRight');
     await region(/^Candidate \d/).waitFor();
   });
+
+  it('starts a search with an agent, and shows its transcript and that its cost is unknown', async () => {
+    const take = (wait) =>
+      service.post('/external/prompts', { agent: { name: 'helper', priced: false }, tools: true, wait });
+    await take(0);
+    await page.goto('/problems/guess');
+    await button('Start a search').click();
+    await dialog().getByLabel('scripted').uncheck();
+    await dialog().getByLabel('helper (coding agent, cost unknown)').check();
+    await see('The search ends at 20 candidates.');
+    expect(await dialog().getByLabel('Candidates').inputValue()).toBe('20');
+    await dialog().getByRole('combobox', { name: 'Strategy' }).selectOption('best-of-n');
+    await dialog().getByLabel('Candidates').fill('1');
+    await see('cannot be told beforehand', dialog());
+    await confirm('Start');
+    const { lease } = (await take(60)).body;
+    await see('1 call');
+    expect(await page.getByText('$0').count()).toBe(0);
+
+    const transcript = [
+      { kind: 'run', text: '.ramify/score', output: HOSTILE },
+      { kind: 'edit', text: 'seed.js' },
+    ];
+    const usage = { inputTokens: 900, outputTokens: 100, usd: null, estimated: false };
+    const progress = { transcript, usage, changes: { 'seed.js': programOf(7) } };
+    await service.post(`/external/prompts/${lease}`, { reply: 'Seven.', progress });
+    await see('cost unknown');
+    await page.goto(`/searches/${searchInAddress()}?candidate=1`);
+    await see('at an unknown cost');
+    await link('Transcript').click();
+    await see(HOSTILE, page.getByRole('list', { name: 'Transcript' }));
+    await isAccessible();
+  });
 });

@@ -52,6 +52,7 @@
   }
 
   p {
+    font-size: var(--text-dense);
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { untrack } from 'svelte';
   import { hasHardLimit, inWords } from '../lib/budget.ts';
   import type { Budget } from '../lib/types.ts';
   import Notice from '../ui/Notice.svelte';
@@ -31,9 +30,12 @@
   }
 
   let { budget = $bindable(), subject }: Props = $props();
-  const initial = untrack(() => budget);
+  // Once the user types, the fields are theirs.
+  let beforeTyping = $state.raw<Budget>();
+  const initial = $derived(beforeTyping ?? budget);
 
   function change({ key, unit = 1 }: Field, typed: number): void {
+    beforeTyping ??= budget;
     const { [key]: _old, ...others } = budget;
     budget = Number.isNaN(typed) ? others : { ...others, [key]: typed * unit };
   }

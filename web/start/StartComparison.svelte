@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { untrack } from 'svelte';
   import { post, withQuery } from '../lib/api.ts';
   import { hasHardLimit } from '../lib/budget.ts';
   import { dollars, plural } from '../lib/format.ts';
@@ -19,7 +18,8 @@
   const keyFor = idempotency();
   const CONTROL = 'best-of-n';
 
-  let budget: Budget = $derived(offer.ready ? untrack(() => firstBudget(problem, offer)) : {});
+  let ownBudget = $state.raw<Budget>();
+  const budget = $derived(ownBudget ?? firstBudget(problem, offer));
   const ticked = $state<Record<string, boolean>>({ default: true });
   let variants = $state<{ strategy: string; typed: string }[]>([]);
   let seeds = $state(3);
@@ -85,7 +85,10 @@
     <div class="fields">
       <label class="field">Searches of each <input type="number" min="1" max="50" required bind:value={seeds} /></label>
     </div>
-    <BudgetFields bind:budget subject="Each of the {searches} searches ends" />
+    <BudgetFields
+      bind:budget={() => budget, (typed) => (ownBudget = typed)}
+      subject="Each of the {searches} searches ends"
+    />
     {#if budget.usd}<p class="small"><strong>In all, at most {dollars(budget.usd * searches)}.</strong></p>{/if}
     {#if ready && usesModel}<Estimate path="/comparison-previews" {request} />{/if}
   {/if}

@@ -27,11 +27,8 @@
   const keyFor = idempotency();
 
   let strategy = $state(source?.strategy ?? untrack(() => problem.manifest.search.strategy) ?? 'default');
-  let budget: Budget = $derived(
-    offer.ready
-      ? untrack(() => (source && source.budget.candidates !== 0 ? source.budget : firstBudget(problem, offer)))
-      : {},
-  );
+  let ownBudget = $state.raw<Budget | undefined>(source?.budget.candidates === 0 ? undefined : source?.budget);
+  const budget = $derived(ownBudget ?? firstBudget(problem, offer));
   let label = $state('');
   let concurrency = $state(source?.concurrency ?? null);
   let seed = $state<number | null>(null);
@@ -99,7 +96,7 @@
           : "Keep the guidance; the settings will be the strategy's own"}
       </label>
     {/if}
-    <BudgetFields bind:budget subject="The search ends" />
+    <BudgetFields bind:budget={() => budget, (typed) => (ownBudget = typed)} subject="The search ends" />
     {#if ready && offer.chosen.length > 0}<Estimate path={previews} {request} />{/if}
     <details>
       <summary>Label, concurrency and settings</summary>

@@ -36,7 +36,8 @@ export class Offer {
 
 /** Modest where candidates cost money, and roomy where they are free. */
 export function firstBudget(problem: ProblemDetail, offer: Offer): Budget {
-  return { candidates: problem.manifest.search.candidates ?? (offer.chosen.length > 0 ? 100 : 2000) };
+  const hasAgent = offer.models.value?.some(({ name, agent }) => agent && offer.chosen.includes(name));
+  return { candidates: problem.manifest.search.candidates ?? (hasAgent ? 20 : offer.chosen.length > 0 ? 100 : 2000) };
 }
 
 /** Settings as they are typed, which may be nothing. */

@@ -66,9 +66,10 @@ export async function estimate(store: Store, search: NewSearch, signal: AbortSig
   const messages = models.length > 0 ? await firstPrompt(store, search, signal) : [];
   const agent = modelsOf(search.inputs).find((model) => model.agent);
   if (agent) {
-    const { calls = null, tokens = null, usd = null } = search.row.budget;
+    const { candidates = Infinity, calls = Infinity, tokens = null, usd = null } = search.row.budget;
+    const turns = Math.min(candidates, calls);
     const basis = `"${agent.name}" is an agent, and what its turns use cannot be told beforehand. A token or dollar budget limits them.`;
-    return { messages, inputTokens: sizeOf(messages), calls, tokens, usd, basis };
+    return { messages, inputTokens: sizeOf(messages), calls: turns < Infinity ? turns : null, tokens, usd, basis };
   }
   const programTokens = estimateTokens(sourcesOf(problem.seed).flat().join('\n'));
   const [input, output] = [sizeOf(messages) + Math.round(LATER_PROGRAMS * programTokens), programTokens + PROSE_TOKENS];
