@@ -54,7 +54,7 @@ export function externalModel(queue: PromptQueue, problem: string): Model {
 export function missingModel(name: string): Model {
   const fix = AGENT_NAMES.some((agent) => agent === name)
     ? `Resume with --agent ${name}.`
-    : 'Add it again on the Models page, and resume.';
+    : 'Add it again, on the Models page or in ramify.yaml, and resume.';
   const message = `The model "${name}" is no longer configured. ${fix}`;
   return unmetered(name, () => Promise.resolve({ fault: { kind: 'blocked', message }, usage: FREE }));
 }

@@ -8,11 +8,12 @@ import { mkdtemp, rename } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { guessing, problemFiles, request } from '../api/support.ts';
 import { endAll } from '../ops/processes.ts';
 import { onDisk } from '../problems/samples.ts';
 import { lacksSandbox } from '../runner/support.ts';
+import { lacks } from '../support/outside.ts';
 import { startService } from '../support/service.ts';
 import { settingsFor, startStandIn, toolsIn, USAGE } from './stand-in.ts';
 import { childOf, userAt } from './support.ts';
@@ -48,11 +49,15 @@ afterAll(() => api.close());
 afterEach(endAll);
 
 describe.skipIf(lacksSandbox).each(IS_THOROUGH ? AGENTS : AGENTS.slice(0, 1))('$name', ({ name, from, usd }) => {
+  let command;
+  beforeAll(async () => void (command = await install(name, from).catch(console.warn)), 300_000);
+  beforeEach(({ skip }) => skip(lacks(from, command)));
+
   async function attach(script, { hasLogin = true } = {}) {
     const provider = await startStandIn(script);
     onTestFinished(() => provider.close());
     const { env = {}, home = {} } = settingsFor(provider.url, hasLogin)[name];
-    const models = [{ agent: name, command: await install(name, from) }];
+    const models = [{ agent: name, command }];
     // Whatever else it would fetch or report ends at the stand-in too.
     const proxies = { HTTP_PROXY: provider.url, HTTPS_PROXY: provider.url };
     const settings = { ...env, ...proxies, HOME: onDisk(home) };
@@ -62,7 +67,7 @@ describe.skipIf(lacksSandbox).each(IS_THOROUGH ? AGENTS : AGENTS.slice(0, 1))('$
   }
   const search = () => api.search(request({ models: [name], budget: { candidates: 1 } }));
 
-  test('reads, edits and scores through its own tools', { timeout: 300_000 }, async () => {
+  test('reads, edits and scores through its own tools', async () => {
     const steps = [
       ['read', 'seed.ts'],
       ['write', 'seed.ts', guessing(42)],
@@ -91,7 +96,9 @@ describe.skipIf(lacksSandbox).each(IS_THOROUGH ? AGENTS : AGENTS.slice(0, 1))('$
       expect(requests.flatMap(toolsIn).join()).not.toMatch(/bash|shell|exec|write|edit|read/i);
     });
 
-    const refusal = (status, type, message) => ({ status, body: { error: { type, code: type, message } } });
+    // Gemini CLI tells a day's quota from a minute's by these.
+    const details = [{ '@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{ quotaId: 'PerDay' }] }];
+    const refusal = (status, type, message) => ({ status, body: { error: { type, code: status, message, details } } });
     test.each([
       ['a wrong key', refusal(401, 'authentication_error', 'Invalid API key'), true, /no login/],
       ['no login', refusal(401, 'authentication_error', 'No API key was given'), false, /no login/],

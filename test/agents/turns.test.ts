@@ -74,6 +74,12 @@ describe.skipIf(lacksSandbox)('a turn', () => {
     expect(JSON.stringify(child)).not.toContain(env.MY_KEY);
   });
 
+  test('may print anything', async () => {
+    const script = String.raw`guess 3; printf 'a\000b \377 \033[31mred '; head -c 3000000 /dev/zero | tr '\0' x; : > __proto__`;
+    const child = await childOf(api, await searchWith(script));
+    expect(child).toMatchObject({ score: 3, idea: expect.stringMatching(/^a.?b . red x/) });
+  });
+
   test("reaches other servers, but not Ramify's API", async () => {
     const urls = [`${model.url}/chat/completions`, `${api.url}/api/v1/problems/guess`];
     const script = urls.map((url) => `curl -s -o /dev/null -w '%{http_code} ' ${url}`).join(';');
@@ -128,6 +134,11 @@ describe.skipIf(lacksSandbox)('a turn that is cut short', () => {
     expect((await childOf(api, search)).steps.at(-1)).toMatch(note);
   });
 
+  test('while it waits for a score keeps what it wrote', async () => {
+    const script = `guess '{ for (;;); }'; .ramify/score & sleep 1; guess 4`;
+    expect(await searchWith(script)).toMatchObject({ status: 'completed', best: { score: 4 } });
+  });
+
   test("by its runner's end keeps what it wrote", async () => {
     const { name, leave } = await lend(api, 'guess 4; .ramify/score; sleep 600');
     const { id } = await api.client.start(request({ models: [name], budget: ONE }));
@@ -178,6 +189,20 @@ describe.skipIf(lacksSandbox)('an agent', () => {
     const search = await api.search(request({ models: [name, 'scripted'], seed: 1, budget: { candidates: 8 } }));
     const children = (await api.all(`/searches/${search.id}/candidates`)).filter(({ status }) => status === 'scored');
     expect(new Set(children.map(({ model }) => model))).toEqual(new Set([null, name, 'scripted']));
+  });
+
+  test("that a member lends works for another's search only if its runner names that", async () => {
+    const { token } = (await api.post('/tokens', { name: 'lender', role: 'member' })).body;
+    const asked = { agent: { name: 'lent', priced: false }, tools: true };
+    const take = (more = {}) => api.as(token).post('/external/prompts', { ...asked, ...more });
+    await take();
+    const { id } = await api.client.start(request({ models: ['lent'] }));
+    await until(async () => (await api.all('/models')).find(({ name }) => name === 'lent').waiting);
+    expect((await take()).status).toBe(204);
+    const { body } = await take({ search: id });
+    expect(body.folder.files).toEqual({ 'seed.ts': guessing(1) });
+    await api.post(`/external/prompts/${body.lease}`, { reply: '' });
+    await api.post(`/searches/${id}/stop`);
   });
 
   test("of another machine works only for searches that name it, and takes no prompt of the model 'external'", async () => {

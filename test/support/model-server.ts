@@ -82,11 +82,11 @@ async function read(incoming: IncomingMessage): Promise<Omit<ScriptedRequest, 'i
     'end',
   );
   const body = JSON.parse(Buffer.concat(chunks).toString() || '{}');
-  const sent: { role: string; content: string | { text: string }[] }[] =
+  const sent: { role: string; content?: string | { text: string }[] }[] =
     body.messages ?? (Array.isArray(body.input) ? body.input : []);
   const messages = sent.map(({ role, content }) => ({
     role,
-    content: typeof content === 'string' ? content : content.map((part) => part.text).join(''),
+    content: typeof content === 'string' ? content : (content ?? []).map((part) => part.text).join(''),
   }));
   const text = typeof body.input === 'string' ? body.input : messages.map(({ content }) => content).join('\n\n');
   return { messages, body, text, headers: incoming.headers, path: incoming.url ?? '' };

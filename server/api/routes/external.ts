@@ -64,13 +64,12 @@ export function externalRoutes({ external, catalog, searches, problems, store, c
       also: NO_WORK,
       async handle({ body: { agent, tools, ...wanted }, visitor: { token }, context }) {
         if (agent) catalog.welcome(agent);
-        // A prompt can make an agent run anything, so a runner gets those of others only by naming their search or problem.
-        const isOpen = Boolean(wanted.search ?? wanted.problem) || !token;
-        const suits = (work: Prompt, { search }: Origin): boolean => {
-          if (!agent || work.agent !== agent.name) return work.agent === agent?.name;
-          if (!work.workbench) return !tools;
-          return tools && (isOpen || searches.rows.some(({ id, owner }) => id === search && owner === token?.id));
-        };
+        // A prompt can make an agent run anything, so a runner works for others only by naming their search or problem.
+        const isOpen = Boolean(wanted.search ?? wanted.problem) || !token || !agent;
+        const isOthers = (search: string | null): boolean =>
+          searches.rows.some(({ id, owner }) => id === search && owner !== token?.id);
+        const suits = (work: Prompt, { search }: Origin): boolean =>
+          work.agent === agent?.name && tools === Boolean(work.workbench) && (isOpen || !isOthers(search));
         const taken = await take(external.prompts, { ...wanted, suits }, context.req.raw.signal);
         if (!taken) return context.body(null, 204);
         const { work, ...lease } = taken;
