@@ -23,7 +23,7 @@
   const call = new Resource<CallDetail>(() => open && searchPath(search.id, `/calls/${Number(open)}`), {
     ...live,
     // An agent's transcript grows while its turn lasts.
-    watch: (): unknown => (call.value?.status === 'pending' ? every(3) : live.watch()),
+    watch: () => (search.status === 'running' ? every(3) : live.watch()),
   });
 </script>
 
