@@ -142,6 +142,17 @@ describe('a prompt', () => {
     expect(await firstPrompt({})).not.toContain('warm start');
   });
 
+  test("names a repository's workloads, and offers new files only where a pattern has room", async () => {
+    const promptFor = (edit) => {
+      const repository = { edit, time: ['bench 1', 'bench 99'], heldOut: 'bench secret' };
+      return firstPrompt({ problem: toyProblem({ repository }, { 'seed/a.ts': codeFor(0) }) });
+    };
+    expect(await promptFor('*.ts')).toMatch(
+      /None may get slower\.\n {2}- `bench 1`\n {2}- `bench 99`\n.*match \*\.ts:/,
+    );
+    expect(await promptFor('a.ts')).not.toMatch(/add files|secret|took/);
+  });
+
   test('speaks of no second parent where there is none', async () => {
     expect(await firstPrompt({}, { operators: { rewrite: null, crossover: {} } })).not.toContain('other parent');
   });

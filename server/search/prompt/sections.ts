@@ -61,7 +61,11 @@ export function systemText(
     timed: manifest.timed,
     packages: packages.join(', '),
     repository: manifest.repository && {
-      edit: each(manifest.repository.edit).join(', '),
+      workloads: each(manifest.repository.time),
+      // A pattern that names one file leaves no room for another.
+      openPatterns: each(manifest.repository.edit)
+        .filter((pattern) => !(pattern in seed.files))
+        .join(', '),
       readOnly: programParts({ entry: '', files: readOnly }).join('\n\n'),
     },
     hasBlocks: manifest.enforceBlocks && hasBlocks(seed),
@@ -170,13 +174,16 @@ function reportOf(
   result: Result | undefined,
   { characters, cases }: typeof SHOWN.full,
 ): string {
+  const [low, high] = candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))) ?? [];
+  const isExact = candidate.interval?.[0] === candidate.interval?.[1];
+  // A runner's time is mostly that of its tests, and of the starting point's turns.
+  const timed = isText(problem) || problem.manifest.repository?.time.length ? undefined : result;
   return templates.render('candidate', {
     score: candidate.score === null ? null : figure(candidate.score),
-    interval: candidate.interval?.map((end) => figure(Number(end.toPrecision(5)))).join(' to '),
+    interval: !isExact && `${low} to ${high}`,
     measurements: candidate.measurements,
-    runScore: candidate.measurements > 1 && typeof result?.score === 'number' && figure(result.score),
-    seconds:
-      result && !isText(problem) && (result.milliseconds < 1000 ? 'under 1' : (result.milliseconds / 1000).toFixed(1)),
+    runScore: candidate.measurements > 1 && !isExact && typeof result?.score === 'number' && figure(result.score),
+    seconds: timed && (timed.milliseconds < 1000 ? 'under 1' : (timed.milliseconds / 1000).toFixed(1)),
     status: candidate.status,
     idea: candidate.idea && clip(candidate.idea, characters / 4),
     error: candidate.error && clip(candidate.error, characters),
