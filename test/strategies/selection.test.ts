@@ -180,6 +180,17 @@ describe('ranked', () => {
     expect(selectionOf('ranked', { supplant: true }, members).parents(2)).toEqual(kept);
   });
 
+  test('with parsimony, draws evenly from those that no shorter one beats, down to the first', () => {
+    const members = [
+      { fitness: 5, length: 10 },
+      { fitness: 6, length: 30 },
+      { fitness: 7, length: 20 },
+      { fitness: 4, length: 5 },
+      { fitness: 8, length: 40 },
+    ];
+    expect(selectionOf('ranked', { parsimony: 1 }, members).shares()).toEqual(about([1 / 3, 0, 1 / 3, 0, 1 / 3]));
+  });
+
   test.each([
     ['a longer twin is dropped', { signature: 'a', length: 11 }, [0]],
     ['a shorter twin takes over', { signature: 'a', length: 9 }, [1]],

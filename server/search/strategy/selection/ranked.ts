@@ -4,6 +4,8 @@ import { part, type Selection } from '../types.ts';
 import { draw } from './draw.ts';
 import { Elite } from './elite.ts';
 
+const covers = (a: Scored, b: Scored): boolean => a.fitness >= b.fitness && a.length <= b.length;
+
 /** Parents by rank, with a penalty for the children that they have had. Ranks make it blind to the scale of scores. */
 export const ranked = part({
   settings: {
@@ -20,13 +22,24 @@ export const ranked = part({
     supplant: z.boolean().default(false),
     /** Of programs that score alike in every case, only the shortest stays. Dead code then cannot pile up. */
     distinct: z.boolean().default(false),
+    /**
+     * The share of parents that are drawn evenly from those that no shorter program beats. A chance gain often comes with
+     * clutter, among which a real one is harder to find.
+     */
+    parsimony: z.number().min(0).max(1).default(0),
   },
-  create({ size, pressure, overuse, inspirations, supplant, distinct }, { population }): Selection {
+  create({ size, pressure, overuse, inspirations, supplant, distinct, parsimony }, { population }): Selection {
     const elite = new Elite(size);
+    /** The front of fitness against length. The first member sets the least fitness that is of interest. */
+    let front: Scored[] = [];
+    let floor: number | undefined;
     const weightOf = ({ children }: Scored, index: number): number =>
       (index + 1) ** -pressure / (1 + overuse * children);
     return {
       add(member) {
+        floor ??= member.fitness;
+        if (parsimony > 0 && member.fitness >= floor && !front.some((other) => covers(other, member)))
+          front = [...front.filter((other) => !covers(member, other)), member];
         const [parent] = supplant && member.model === null ? population.parentsOf(member) : [];
         if (parent && isScored(parent)) {
           if ((member.fitness - parent.fitness || parent.length - member.length) <= 0) return;
@@ -38,6 +51,8 @@ export const ranked = part({
         elite.add(member);
       },
       select(parents, random) {
+        if (parents === 1 && front.length > 0 && random.chance(parsimony))
+          return { parents: [random.pick(front)], inspirations: draw(elite.members, inspirations, weightOf, random) };
         const drawn = draw(elite.members, parents + inspirations, weightOf, random);
         return { parents: drawn.slice(0, parents).sort(fittestFirst), inspirations: drawn.slice(parents) };
       },
