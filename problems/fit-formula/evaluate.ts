@@ -99,8 +99,8 @@ export function evaluate(program: Program, context: Context<Program, Params>): V
   const [error, fitError] = [errorOf(heldOut), errorOf(fitted)];
   const centre = mean(heldOut.map(({ y }) => y));
   return {
-    // Below a billionth, an error is rounding, and the smaller formula wins.
-    score: (weighted + 1e-9 * unit) * Math.exp(Math.min(charge, 100)),
+    // Below a billionth, an error is rounding, and the smaller formula wins. Further digits only tell where a fit stopped.
+    score: Number(((weighted + 1e-9 * unit) * Math.exp(Math.min(charge, 100))).toPrecision(5)),
     metrics: { error, fitError, r2: 1 - (error / rms(heldOut.map(({ y }) => y - centre))) ** 2, ...parts },
     feedback: [
       `${label(target)} = ${equationOf(tokens, constants) ?? 'formula(x, c), which is more than one expression'}`,

@@ -37,7 +37,9 @@ export function sizeOf(tokens: string[], fitted: number): { size: number; consta
   const count = (test: (token: string, index: number, all: string[]) => boolean): number => tokens.filter(test).length;
   const isRound = (token: string): boolean => Number.isInteger(2 * Number(token)) && Number(token) <= 16;
   const branches = count((token) => token === '?' || token === 'if');
-  const size = 1 + 2 * count(isBinary) + count((token) => token.startsWith('Math.')) + 5 * branches;
+  // A piece of one of these can mimic almost any curve.
+  const pliant = count((token) => /^Math\.(?:sin|cos|tanh)$/.test(token));
+  const size = 1 + 2 * count(isBinary) + count((token) => token.startsWith('Math.')) + 2 * pliant + 5 * branches;
   // A loop can use many constants in a few words.
   return {
     size: Math.max(size, 4 * fitted - 3),

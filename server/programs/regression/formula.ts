@@ -53,6 +53,9 @@ export function termsIn(sum: Sum): Term[] {
   return ([] as Term[]).concat(...sumsIn(sum));
 }
 
+/** A piece of one of these can mimic almost any curve, so each counts as three operations. */
+const PLIANT: (Call | undefined)[] = ['sin', 'cos', 'tanh'];
+
 /** The variables, numbers and operations that it takes to write, and how many of the numbers are fitted. */
 export function sizeOf(sum: Sum): { size: number; fitted: number } {
   let [size, fitted] = [0, 0];
@@ -63,7 +66,7 @@ export function sizeOf(sum: Sum): { size: number; fitted: number } {
       size += factors.length - 1 + 2 * Number(isWritten);
       fitted += Number(!isPlain(coefficient));
       for (const { base, call, power } of factors) {
-        size += Number(typeof base === 'number' || call !== undefined);
+        size += Number(typeof base === 'number' || call !== undefined) + 2 * Number(PLIANT.includes(call));
         size += Math.abs(power) === 1 ? 0 : Math.abs(power) === 0.5 ? 1 : 2;
         fitted += Number(!isRound(power));
       }
