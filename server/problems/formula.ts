@@ -43,6 +43,7 @@ export function tableIn(files: Files): Table {
     throw new Refusal('Give exactly one .csv or .tsv file. A spreadsheet can save a sheet as CSV.');
   const file = posix.basename(path);
   const rows = rowsOf(text, file);
+  if (rows.length === 0) throw new Refusal(`${file} has no rows. It needs a line of column names, and data below it.`);
   const columns = Object.keys(rows[0] ?? {}).filter(
     (name) => rows.filter((row) => typeof row[name] === 'number').length > rows.length / 2,
   );
@@ -65,11 +66,13 @@ export function tableIn(files: Files): Table {
 
 export async function formulaProblem(
   { file, text, rows, columns }: Table,
-  target: string,
+  wanted: string,
   name: string,
 ): Promise<Files> {
-  if (!columns.includes(target))
-    throw new Refusal(`target: ${file} has no column of numbers "${target}". ${suggest(target, columns)}`);
+  const alike = columns.filter((column) => column.toLowerCase() === wanted.toLowerCase());
+  const target = alike.length === 1 ? alike[0] : alike.find((column) => column === wanted);
+  if (target === undefined)
+    throw new Refusal(`target: ${file} has no column of numbers "${wanted}". ${suggest(wanted, columns)}`);
   const { 'problem.yaml': source = '', ...others } = await builtinFiles('fit-formula');
   const model = parse(Buffer.from(source).toString()) as Manifest;
   const inputs = columns.filter((column) => column !== target).join(', ');

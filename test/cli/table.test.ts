@@ -27,8 +27,8 @@ test('finds a law, prints it among the smaller ones, and hands back a predict() 
 
 test('writes the constants that the evaluator has fitted into the download', async () => {
   const { ramify, read } = user();
-  await ramify('run gas.csv --target P --target-score 1e9 --candidates 1');
-  expect(read('gas-P-best.ts')).toMatch(/const FITTED: number\[\] = \[(-?[\d.]+(, )?){4}\];/);
+  await ramify('run gas.csv --target p --target-score 1e9 --candidates 1');
+  expect(read('gas-p-best.ts')).toMatch(/const FITTED: number\[\] = \[(-?[\d.]+(, )?){4}\];/);
 });
 
 test.each([
