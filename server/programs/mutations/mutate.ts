@@ -5,7 +5,7 @@ import { type Constant, constantsOf, setting } from './constants.ts';
 import { returnedBy } from './numbers.ts';
 import { RESHAPERS } from './reshape.ts';
 import { type Site, sitesOf } from './survey.ts';
-import { above, isLoop } from './tree.ts';
+import { above, isLoop, type Place } from './tree.ts';
 
 export const MUTATIONS = ['constant', 'grow', 'swap', 'prune', 'condition', 'graft'] as const;
 export type Mutation = (typeof MUTATIONS)[number];
@@ -29,10 +29,17 @@ function nudged(constant: Constant, random: Random): Edit {
   return setting(constant, value === 0 ? step : value * Math.exp(step), 3);
 }
 
+/** What a function returns, or a branch of that, with or without its sign. */
+function isResult(place: Place): boolean {
+  const { parent, key } = place;
+  const passesOn = ['consequent', 'alternate'].includes(key) || parent?.node.type === 'UnaryExpression';
+  return parent && passesOn ? isResult(parent) : returnedBy(place) !== undefined;
+}
+
 /** Whole results come before their parts. A loop with no counter often ends only because of what its body does. */
 function appealOf({ place, kind }: Site): number {
   const risky = above(place, (at) => isLoop(at) && !(at.node.type === 'ForStatement' && at.node.update));
-  return (risky ? 0.1 : 1) * (kind === 'statement' || returnedBy(place) ? 4 : 1);
+  return (risky ? 0.1 : 1) * (kind === 'statement' || isResult(place) ? 4 : 1);
 }
 
 /**

@@ -70,9 +70,10 @@ function grow(site: Site, random: Random): Edit | undefined {
   const isLiteral = site.place.node.type === 'Literal';
   const term = isLiteral ? binary(terms.factor(), '*', terms.variable()) : terms.term();
   const grown = terms.among(
-    [5, () => binary(old, random.pick(['+', '-']), term)],
+    [10, () => binary(old, random.pick(['+', '-']), terms.multiple())],
+    [2, () => binary(old, random.pick(['+', '-']), term)],
     [2, () => binary(old, random.pick(['*', '/']), terms.variable(old))],
-    [4, () => math(random.pick(['min', 'max']), old, terms.signedTerm())],
+    [3, () => math(random.pick(['min', 'max']), old, terms.signedTerm())],
     [isLiteral ? 0 : 1, () => binary(terms.factor(), '*', old)],
     [isLiteral ? 0 : 1, () => math('abs', binary(old, '-', term))],
     [isLiteral ? 0 : 0.5, () => binary(old, '**', atom('2'))],
@@ -102,6 +103,7 @@ function condition(site: Site, random: Random): Edit | undefined {
   const [test, old] = [terms.test(), codeAt(site.file, site.place)];
   if (site.kind === 'statement') return returningEarly(site, `if (${test.text}) return ${terms.signedTerm().text};`);
   if (site.kind === 'test') return rewriting(site, binary(old, random.pick(['&&', '||']), test));
+  if (site.place.node.type === 'Identifier') return rewriting(site, terms.stepped(old));
   const branched = terms.among(
     [1, () => choice(test, terms.signedTerm(), old)],
     [1, () => binary(old, random.pick(['+', '-']), choice(test, terms.bonus(), atom('0')))],
@@ -147,7 +149,8 @@ export const RESHAPERS = {
     change: (site, random) => random.pick(reductionsOf(site)),
   },
   condition: {
-    suits: (site) => returnsNumber(site) || site.kind === 'test' || (isNumber(site) && site.place.children.length > 0),
+    suits: (site) =>
+      returnsNumber(site) || site.kind === 'test' || (isNumber(site) && site.place.node.type !== 'Literal'),
     change: condition,
   },
   graft: { suits: (site) => returnsNumber(site) || isExpression(site), change: graft },

@@ -1,5 +1,5 @@
 import type { Random } from '../../random.ts';
-import { atom, binary, type Code, codeAt, math, negated } from './code.ts';
+import { atom, binary, choice, type Code, codeAt, math, negated } from './code.ts';
 import type { Variable } from './scope.ts';
 import type { Site } from './survey.ts';
 import { above, calleeOf, isFunction, nameOf, type Place, within } from './tree.ts';
@@ -22,6 +22,8 @@ export function canMove(source: Site, target: Site): boolean {
   });
 }
 
+const READ_HERE = 9;
+
 /** Makes up small expressions from what is in scope at a site. */
 export class Terms {
   readonly #random: Random;
@@ -33,7 +35,7 @@ export class Terms {
     // What the code reads here is likeliest to matter here, and then the rest of its function.
     const weightOf = ({ declaration, uses }: Variable): number =>
       uses.some((use) => place.start <= use.start && use.end <= place.end)
-        ? 9
+        ? READ_HERE
         : home(declaration) === home(place)
           ? 3
           : 1;
@@ -82,6 +84,20 @@ export class Terms {
     );
   }
 
+  /** A multiple of a value, and most likely of one that has had no say here yet. */
+  multiple(): Code {
+    if (this.#values.length === 0) return this.constant();
+    const { code } = this.#random.weighted(this.#values, ({ weight }) => (weight === READ_HERE ? 2 : weight));
+    return binary(this.#number(10 ** (0.6 * this.#random.normal())), '*', code);
+  }
+
+  /** The value, but a fixed one beyond some level. That is near the level, so only one scale has to be guessed. */
+  stepped(value: Code): Code {
+    const level = this.#magnitude();
+    const fixed = this.#number(level * Math.exp(this.#random.normal()));
+    return choice(binary(value, this.#random.pick(['<', '>']), this.#number(level)), fixed, value);
+  }
+
   signedTerm(): Code {
     const value = this.among([3, () => this.constant()], [1, () => this.variable()], [1, () => this.term()]);
     return this.#random.chance(0.5) ? negated(value) : value;
@@ -103,7 +119,7 @@ export class Terms {
     return this.among(
       [6, () => compare(this.#random.pick(['<', '>']))],
       [2, () => binary(compare('>'), '&&', compare('<', 1.3 + 4 * this.#random.next()))],
-      [1, () => binary(value, '===', this.variable(value))],
+      [0.3, () => binary(value, '===', this.variable(value))],
     );
   }
 
