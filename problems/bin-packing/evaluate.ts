@@ -32,8 +32,9 @@ function pack(program: Packer, instance: Instance): Packing | Invalid {
 }
 
 export function evaluate(program: Packer, context: Context<Packer, Params>): Verdict {
+  const wanted = [...instancesOf(context).entries()].filter(([index]) => context.cases?.includes(`${index}`) ?? true);
   const packings: Packing[] = [];
-  for (const instance of instancesOf(context)) {
+  for (const [, instance] of wanted) {
     const packing = pack(program, instance);
     if ('invalid' in packing) return packing;
     packings.push(packing);
@@ -44,7 +45,7 @@ export function evaluate(program: Packer, context: Context<Packer, Params>): Ver
       bins: packings.reduce((sum, { spaces }) => sum + spaces.length, 0),
       lowerBound: packings.reduce((sum, { bound }) => sum + bound, 0),
     },
-    cases: packings.slice(0, 1000).map((packing) => excessOf([packing])),
+    cases: Object.fromEntries(wanted.slice(0, 1000).map(([index], at) => [index, excessOf([packings[at]!])])),
     feedback: feedbackOn(packings),
     picture: pictureOf(packings[0]!),
   };

@@ -6,9 +6,10 @@ description: |
   The evaluator calls `start(capacity)` before each instance, then `place(item)` for each item. `place` returns the
   index of a bin with room for the item; the count of bins so far opens a new one.
 
-  You write `priority(item, space, capacity)`, and any state and helpers that it needs. For each item, `place` asks it
-  once about every amount of free space that the item fits in, roomiest first, and takes the highest answer; a tie goes
-  to the oldest bin. The seed is best fit: it takes the bin that will have the least space left.
+  You write `priority(item, space, capacity, alike, alikeAfter)`, and any state and helpers that it needs. For each item,
+  `place` asks it once about every amount of free space that the item fits in, roomiest first, and takes the highest
+  answer; a tie goes to the oldest bin. `alike` bins have that much space, and `alikeAfter` have as much as the item would
+  leave (0 if it fills the bin). The seed is best fit: it takes the bin that will have the least space left.
 
   `priority` is not limited to a formula of its arguments:
   - It may read `groups`, which lists all the bins by their free space (`bins.length` of them have `space` free), and

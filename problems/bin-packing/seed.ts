@@ -1,5 +1,6 @@
+// `alike` counts the bins that have this much space, and `alikeAfter` those that have what the item would leave.
 // EVOLVE-BLOCK-START
-function priority(item: number, space: number, capacity: number): number {
+function priority(item: number, space: number, capacity: number, alike: number, alikeAfter: number): number {
   const left = space - item;
   return -left;
 }
@@ -27,10 +28,13 @@ export function place(item: number): number {
   const empty = groups[0]!;
   let chosen = 0;
   let highest = -Infinity;
-  for (let at = 0; at < groups.length; at++) {
+  for (let at = 0, after = 0; at < groups.length; at++) {
     const { space, bins } = groups[at]!;
     if (space < item) break;
-    const value = priority(item, space, empty.space);
+    const left = space - item;
+    while (after < groups.length - 1 && groups[after]!.space > left) after++;
+    const alikeAfter = left > 0 && groups[after]!.space === left ? groups[after]!.bins.length : 0;
+    const value = priority(item, space, empty.space, bins.length, alikeAfter);
     if (value > highest || (value === highest && bins[0]! < groups[chosen]!.bins[0]!)) {
       chosen = at;
       highest = value;

@@ -14,7 +14,7 @@ afterAll(() => scorer.close());
 const files = await builtinFiles('bin-packing');
 const { seed: bestFit } = readProblem(files);
 const withPriority = (formula) =>
-  withBlock(bestFit, bestFit.entry, 0, `const priority = (item, space, capacity) => ${formula};`);
+  withBlock(bestFit, bestFit.entry, 0, `const priority = (item, space, capacity, alike, alikeAfter) => ${formula};`);
 const answering = (answer) => programOf(`export const start = () => {}; export const place = () => ${answer};`);
 
 function score(program, data = {}, overrides = {}) {
@@ -46,6 +46,11 @@ describe('generated instances', () => {
     expect(train.picture).toContain('<path');
     expect(held.metrics.lowerBound).toBeGreaterThan(2 * train.metrics.lowerBound);
     expect(Object.values(held.cases).slice(0, 5)).not.toEqual(Object.values(train.cases).slice(0, 5));
+  });
+
+  test('can be asked for singly', async () => {
+    const [{ cases }, job] = [await score(bestFit), jobFor(readProblem(files), bestFit)];
+    expect((await scorer.score({ ...job, cases: ['1', '9'] })).cases).toEqual({ 1: cases[1], 9: cases[9] });
   });
 
   test('follow the params', async () => {
@@ -96,6 +101,12 @@ describe('the seed', () => {
       '3 6,6,2 1x9,2x3',
       '5 4 1x5',
     ]);
+  });
+
+  test('counts the bins that have the space before and after, and no full one', async () => {
+    const spy = withPriority(`(item === 3 && console.log(space, alike, alikeAfter), -space)`);
+    const data = { 'a.json': '[{ "capacity": 10, "items": [10, 7, 7, 4, 3] }]' };
+    expect((await score(spy, data)).logs.trim().split('\n')).toEqual(['10 1 0', '6 1 2', '3 2 0']);
   });
 
   test('opens a bin where no priority is a number', async () => {
