@@ -5,10 +5,10 @@ import type { Preset } from './settings.ts';
 const modelFree: Preset = {
   description: 'Changes to the syntax tree and tuning of constants, on islands. Uses no model, so it costs nothing.',
   settings: {
-    islands: 8,
-    // Migration spreads the first lucky shape everywhere. Resets keep several alive, and found better programs.
-    allocation: { kind: 'ring', resetEvery: 500 },
-    selection: { kind: 'ranked', overuse: 0.02, distinct: true },
+    islands: 2,
+    // Migration spreads the first lucky shape everywhere, and so do early resets.
+    allocation: { kind: 'ring', resetEvery: 2500 },
+    selection: { kind: 'ranked', overuse: 0.02, distinct: true, parsimony: 0.6 },
     operators: {
       constant: { weight: 3 },
       grow: { weight: 3 },
