@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Client } from '../../api/client.ts';
 import { readConfig, readEnvironment } from '../../config.ts';
+import { exampleRequest } from '../../example.ts';
 import { createLog } from '../../log.ts';
 import type { Service } from '../../main.ts';
 import { addRecordings } from '../../recordings.ts';
@@ -8,12 +9,10 @@ import { withAgents } from '../agents.ts';
 import { interruption } from '../interrupt.ts';
 import { agentFlag, flagsOf, noSandbox, serverCommand, type ServerOptions } from '../options.ts';
 
-const EXAMPLE = { problem: 'bin-packing', strategy: 'model-free', label: 'Example', budget: { seconds: 60 } };
-
 async function startExample({ store, searches, problems, url }: Service): Promise<void> {
   if ((await store.searches.list({ limit: 1 })).length > 0) return;
   const recordings = await addRecordings(store, problems);
-  const id = await searches.start(EXAMPLE);
+  const id = await searches.start(await exampleRequest(problems));
   console.log(`An example search runs for a minute, with no model and at no cost: ${url}/searches/${id}`);
   for (const recorded of recordings)
     console.log(`A recording of a search with a real model: ${url}/searches/${recorded}`);

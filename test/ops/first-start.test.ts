@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { exampleRequest } from '../../server/example.ts';
 import { addRecordings } from '../../server/recordings.ts';
 import { startService } from '../support/service.ts';
 
@@ -18,4 +19,14 @@ test('the recordings open, say what they are, spend nothing, and leave the galle
     const { reply, code } = await api.client.candidate(best.id);
     expect(reply).toContain(code.slice(0, code.indexOf('EVOLVE-BLOCK-END')));
   }
+});
+
+test('the example search soon gains on best fit', async () => {
+  const api = await startService();
+  onTestFinished(() => api.close());
+  const request = await exampleRequest(api.inside.problems);
+  const { seedScore } = await api.client.problem(request.problem);
+  const budget = { candidates: 150, targetScore: 0.99 * seedScore };
+  const { best } = await api.search({ ...request, budget, seed: 1, concurrency: 1 });
+  expect(best.score).toBeLessThanOrEqual(budget.targetScore);
 });
