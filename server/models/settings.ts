@@ -12,12 +12,16 @@ const tokens = z.int().positive();
 const apiKeyEnv = text.regex(/^[A-Z_][A-Z0-9_]*$/, 'give the name of a variable, such as MY_API_KEY, not its value');
 
 const access = {
-  apiKeyEnv: apiKeyEnv.optional(),
-  apiKey: text.optional(),
-  headers: z.record(z.string(), z.string()).optional(),
+  apiKeyEnv: apiKeyEnv.optional().describe('The variable that holds the key'),
+  apiKey: text.optional().describe('The key, usually as `${NAME}`'),
+  headers: z.record(z.string(), z.string()).optional().describe('Further HTTP headers'),
 };
 
-const location = { provider: z.enum(providerNames).optional(), baseUrl: text.optional(), ...access };
+const location = {
+  provider: z.enum(providerNames).optional().describe("Presets the address, the key's variable and the prices"),
+  baseUrl: text.optional().describe("By default the provider's, or `OPENAI_BASE_URL`. May hold a query or a login"),
+  ...access,
+};
 
 /** Fields of a request that the client sets itself, each with what to do instead. */
 const reserved = new Map([
@@ -37,12 +41,15 @@ const parameters = z
       if (field in given) context.addIssue({ code: 'custom', path: [field], message });
     }
   })
-  .default({});
+  .default({})
+  .describe('Fields of the request, sent as given');
 
 const shared = {
-  /** Whether it writes candidates, answers evaluators, or both. */
-  use: z.enum(['search', 'ask', 'both']).default('both'),
-  weight: z.number().positive().default(1),
+  use: z
+    .enum(['search', 'ask', 'both'])
+    .default('both')
+    .describe('Whether it writes candidates, answers evaluators, or both'),
+  weight: z.number().positive().default(1).describe('Its share of the calls until results are in'),
 };
 
 const prices = strict({
@@ -50,26 +57,28 @@ const prices = strict({
   cachedInput: dollars.optional(),
   cacheWrite: dollars.optional(),
   output: dollars,
-}).optional();
+})
+  .optional()
+  .describe('Dollars for a million tokens: `input`, `output`, and optionally `cachedInput` and `cacheWrite`');
 
 export const modelEntry = strict({
-  model: text,
-  name: text.max(200).optional(),
+  model: text.describe("The provider's id for it"),
+  name: text.max(200).optional().describe('What searches call it; by default the id. `external` is reserved'),
   ...location,
-  api: z.enum(['chat', 'responses']).default('chat'),
+  api: z.enum(['chat', 'responses']).default('chat').describe("Which of OpenAI's APIs it speaks"),
   ...shared,
   prices,
-  contextTokens: tokens.optional(),
-  maxOutputTokens: tokens.optional(),
-  capField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
+  contextTokens: tokens.optional().describe('The window that prompts are fitted to'),
+  maxOutputTokens: tokens.optional().describe('The cap on a reply, reasoning included'),
+  capField: z.enum(['max_tokens', 'max_completion_tokens']).optional().describe("That cap's name in a chat request"),
   parameters,
-  varyTemperature: z.boolean().default(true),
-  concurrency: z.int().positive().optional(),
-  stream: z.boolean().default(true),
-  firstTokenSeconds: seconds.default(900),
-  stallSeconds: seconds.default(180),
-  timeoutSeconds: seconds.default(3600),
-  promptCache: z.enum(['key', 'breakpoint', 'cache_control']).optional(),
+  varyTemperature: z.boolean().default(true).describe('Let a strategy set the temperature'),
+  concurrency: z.int().positive().optional().describe('The most calls in flight, over all searches'),
+  stream: z.boolean().default(true).describe('Ask for a streamed reply'),
+  firstTokenSeconds: seconds.default(900).describe('The longest silence before the reply starts'),
+  stallSeconds: seconds.default(180).describe('The longest silence after that'),
+  timeoutSeconds: seconds.default(3600).describe('The longest call'),
+  promptCache: z.enum(['key', 'breakpoint', 'cache_control']).optional().describe('How to ask for prompt caching'),
 }).refine(({ maxOutputTokens = 0, contextTokens = Infinity }) => maxOutputTokens < contextTokens, {
   path: ['maxOutputTokens'],
   message: 'must be below contextTokens, to leave room for the prompt',
@@ -78,21 +87,23 @@ export const modelEntry = strict({
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
 
 /** All that a server is told of an agent's entry. */
-export const agentTraits = { ...shared, evaluations: z.int().min(0).max(1000).default(10) };
+export const agentTraits = {
+  ...shared,
+  evaluations: z.int().min(0).max(1000).default(10).describe('Runs of `.ramify/score` in a turn'),
+};
 
 export const agentEntry = strict({
-  name: text.max(200).optional(),
-  agent: z.enum(AGENT_NAMES).optional(),
-  /** A line for the shell. With `agent`, it takes the place of that one's program. */
-  command: text.optional(),
-  model: text.optional(),
-  args: z.array(z.string()).default([]),
-  env: z.array(apiKeyEnv).default([]),
-  expose: z.array(text).default([]),
+  name: text.max(200).optional().describe('What searches call it; required without `agent`'),
+  agent: z.enum(AGENT_NAMES).optional().describe('A known agent'),
+  command: text.optional().describe("A line for the shell. With `agent`, it replaces that agent's program"),
+  model: text.optional().describe('Passed as `--model`'),
+  args: z.array(z.string()).default([]).describe('Further arguments'),
+  env: z.array(apiKeyEnv).default([]).describe('Further variables that it gets'),
+  expose: z.array(text).default([]).describe('Further paths that it may read'),
   ...agentTraits,
   prices,
-  concurrency: z.int().min(1).max(64).default(4),
-  timeoutSeconds: seconds.default(900),
+  concurrency: z.int().min(1).max(64).default(4).describe('Turns at once on this machine'),
+  timeoutSeconds: seconds.default(900).describe('The longest turn, scoring included'),
 })
   .refine(({ name, agent }) => name ?? agent, { path: ['name'], message: 'give the command a name' })
   .refine(({ model, agent }) => agent ?? !model, { path: ['model'], message: 'needs "agent"; give a command "args"' });
@@ -106,15 +117,19 @@ const anyEntry = z.unknown().transform((entry, context) => {
 });
 
 const embeddingsEntry = strict({
-  model: text,
+  model: text.describe("The provider's id for it"),
   ...location,
-  prices: strict({ input: dollars }).optional(),
-  contextTokens: tokens.default(8192),
+  prices: strict({ input: dollars }).optional().describe('Dollars for a million tokens, as `input`'),
+  contextTokens: tokens.default(8192).describe('A longer text is cut'),
   parameters,
-  timeoutSeconds: seconds.default(60),
+  timeoutSeconds: seconds.default(60).describe('The longest call'),
 });
 
-const researchEntry = strict({ url: text, ...access, timeoutSeconds: seconds.default(30) });
+const researchEntry = strict({
+  url: text.describe('A service that answers `GET ?q=...&format=json` as SearXNG does'),
+  ...access,
+  timeoutSeconds: seconds.default(30).describe('The longest query'),
+});
 
 /** A section whose entries are all commented out reads as null. */
 export const settingsFile = strict({

@@ -9,14 +9,22 @@ const Text = z.string().trim().min(1);
 const List = z.union([Text, z.array(Text)], { error: 'give a text, or a list of them' }).default([]);
 
 export const Repository = strict({
-  edit: List.describe('Patterns of the files that make the program. One that starts with ! leaves files out'),
+  edit: List.describe(
+    'Required: the files that may be changed, added or removed, as patterns or folders. A leading `!` leaves files out',
+  ),
   read: List.describe('Patterns of files that the model is shown, and cannot change'),
   setup: Text.optional().describe('Runs once for each worktree. It alone may use the network'),
-  test: List.describe('A candidate that fails one of these is invalid'),
-  time: List.describe('Workloads. The score is the geometric mean of their speed-ups'),
-  score: Text.optional().describe('Prints the score'),
-  metric: Text.optional().describe('The name of the score in that output. Without it, the last line holds the score'),
-  heldOut: Text.optional().describe('Takes the place of `time` or `score` on the test split'),
+  test: List.describe(
+    'Commands that must pass. A candidate that fails one is invalid, and gets the output as feedback',
+  ),
+  time: List.describe('Commands to make faster. The score is the geometric mean of their speed-ups'),
+  score: Text.optional().describe('In place of `time`: prints the score. `RAMIFY_SEED` holds a seed for it'),
+  metric: Text.optional().describe(
+    'Names the score in that output, as in `METRIC name=1.2`, `name: 1.2` or JSON. By default, the last number of the last line',
+  ),
+  heldOut: Text.optional().describe(
+    'Takes the place of `time` or `score` on the test split. Its output stays on the runner',
+  ),
   expose: List.describe('Further paths that commands may read, such as data that git ignores'),
   cache: List.describe('Further folders that commands may write to'),
   start: Text.optional().describe('Set by the runner: a hash of the files outside `edit`'),
