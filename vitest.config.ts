@@ -1,7 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
-/** These kill servers and databases again and again, which takes CI past its 15 minutes. */
-const SLOW = ['test/ops/crash.test.ts', 'test/ops/fleet.test.ts', 'test/store/faults.test.ts'];
+/** These kill servers and databases again and again, or time a repository, which takes CI past its 15 minutes. */
+const SLOW = [
+  'test/ops/crash.test.ts',
+  'test/ops/fleet.test.ts',
+  'test/store/faults.test.ts',
+  'test/docs/repository.test.ts',
+];
 
 export default defineConfig(({ mode }) => ({
   test: {

@@ -169,12 +169,12 @@ describe('the file', () => {
 
 test('the example file and every snippet in the manual are valid', () => {
   const manual = readFileSync('docs/models.md', 'utf8');
+  const example = readFileSync('ramify.example.yaml', 'utf8');
   const snippets = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map((match) => match[1]!);
-  const env = Object.fromEntries((manual.match(/\b\w+_API_KEY/g) ?? []).map((name) => [name, KEY]));
+  const env = Object.fromEntries(((manual + example).match(/\b\w+_API_KEY/g) ?? []).map((name) => [name, KEY]));
   for (const snippet of snippets) configOf(snippet, env);
   for (const name of providerNames) expect(snippets.join('')).toContain(`provider: ${name}`);
 
-  const example = readFileSync('ramify.example.yaml', 'utf8');
   expect(configOf(example, env).models).toHaveLength(1);
   expect(configOf(example.replace(/^( *)# (?= *(- )?[a-z]\w*:( |$))/gm, '$1'), env)).toMatchObject({
     models: { length: 3 },
