@@ -4,11 +4,13 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '../../server/api/client.ts';
 import { startEmbedded } from '../../server/store/embedded.ts';
 import { startPostgres, type Postgres } from '../support/postgres.ts';
 import { scratchFolder, until } from '../support/service.ts';
+import { cpuMilliseconds } from './footprint.ts';
 import { DESCRIPTION, TYPESCRIPT, type ConstantChanger } from './workload.ts';
 
 export const BACK_ENDS = ['embedded', 'postgres'] as const;
@@ -45,11 +47,9 @@ export class Instance {
     });
     // A first start scores the gallery's seeds, which is no part of a search.
     await until(async () => {
-      const { items } = await client.json<{ items: { runtime: string; seedScore: number | null }[] }>(
-        'GET',
-        '/problems',
-      );
-      return items.every(({ runtime, seedScore }) => runtime !== 'isolate' || seedScore !== null);
+      const before = cpuMilliseconds(instance.pids);
+      await delay(1000);
+      return cpuMilliseconds(instance.pids) - before < 50;
     });
     return instance;
   }
