@@ -2,6 +2,7 @@
 import { constants, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { cp, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { unlock } from '../../worker/process/workspace.ts';
 import { hashOf } from '../hash.ts';
 import { foldersOf } from '../problems/paths.ts';
@@ -13,6 +14,9 @@ import type { Texts } from './sources.ts';
 /** Bytes go in and come out as they are, whatever the user's settings and attributes say. */
 const PLAIN = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_LITERAL_PATHSPECS: '1', ...IDENTITY };
 const NO_CONVERSION = '* -text -filter -ident -working-tree-encoding\n';
+
+/** With a margin, since files get their times from a coarser clock. */
+const nextSecond = (time: number): number => 1000 * Math.floor(time / 1000) + 1020;
 
 /** The checkout as it stood, uncommitted changes included. */
 export class Snapshot {
@@ -68,6 +72,7 @@ export class Worktree {
   /** What the editable files hold now; undefined for one that a command has changed. */
   #held: Map<string, string | undefined>;
   readonly #modes = new Map<string, number>();
+  #checkedOutAt = Date.now();
 
   constructor(
     readonly place: Place,
@@ -80,7 +85,10 @@ export class Worktree {
   }
 
   /** Writes only the files that differ from the last program's. */
-  hold(files: Texts): Promise<void> {
+  async hold(files: Texts): Promise<void> {
+    // Git keeps times in whole seconds, and would miss a file that is changed and changed back in that of its checkout.
+    const wait = nextSecond(this.#checkedOutAt) - Date.now();
+    if (wait > 0) await delay(wait);
     return this.#unlocking(() => this.#hold(files));
   }
 
@@ -119,7 +127,9 @@ export class Worktree {
   async #restore(): Promise<string[]> {
     const [changed, added] = await this.#survey();
     for (const path of added) await this.#remove(path);
-    if (changed.length > 0) await this.git(['checkout-index', '--force', '--index', '-z', '--stdin'], asInput(changed));
+    if (changed.length === 0) return changed;
+    await this.git(['checkout-index', '--force', '--index', '-z', '--stdin'], asInput(changed));
+    this.#checkedOutAt = Date.now();
     return changed;
   }
 

@@ -114,6 +114,7 @@ describe.skipIf(lacksSandbox)('a candidate', () => {
       [{ ...program(9), 'src/../score.sh': '' }, /outside "edit"/],
       [program(9, 'echo "echo 99" > s; mv s score.sh'), /changed files outside "edit": score.sh/],
       [program(9, 'cp test.sh t; rm test.sh; mv t test.sh'), /changed files outside "edit": test.sh/],
+      [program(9, 'cp test.sh t; : > test.sh; cat t > test.sh'), /changed files outside "edit": test.sh/],
       [program(9, 'echo points=99'), /seems to print points/],
       [program(9, `m=points; trap 'echo $m=99' EXIT`), /printed points 2 times/],
       [program(0, 'exit 0'), /"sh test.sh" ended before/],
