@@ -17,7 +17,8 @@ function shareDone({ status, budget, usage }: Search): number {
 
 export function usageText({ usage, models }: Search): string {
   // Nothing is booked before a call ends, and an agent's first may take minutes.
-  const booked = usage.tokens > 0 ? `, ${usage.tokens} tokens, ${dollars(usage.usd)}` : '';
+  const tokens = usage.tokens > 0 ? `, ${usage.tokens} tokens` : '';
+  const booked = tokens || usage.usd !== 0 ? `${tokens}, ${dollars(usage.usd)}` : '';
   const paid = models.length > 0 || usage.ask ? `, ${plural(usage.calls, 'call')}${booked}` : '';
   const asked = usage.ask ? ` (the evaluator: ${plural(usage.ask.calls, 'call')}, ${dollars(usage.ask.usd)})` : '';
   return `${plural(usage.candidates, 'candidate')}${paid}${asked}`;

@@ -332,7 +332,8 @@ describe('the OpenAPI document', () => {
       calls: 0,
     };
     for (const { method, path } of operationsOf(api.document)) {
-      if (method !== 'GET' || path === '/events') continue;
+      // This problem has no artifacts.
+      if (method !== 'GET' || path === '/events' || path.endsWith('/artifact')) continue;
       const address = path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${values[kind]}`);
       expect((await api.get(path === '/curves' ? `/curves?searches=${done.id}` : address)).status, path).toBeLessThan(
         300,

@@ -133,7 +133,7 @@ test("a file in a dialect is left to the repository's own tools", () => {
 });
 
 test('a search waits for a worker only while none has its runtime', async () => {
-  const listing = { search: { status: 'running' }, problem: { runtime: 'process' } };
+  const listing = { search: { status: 'running', models: [] }, problem: { runtime: 'process' } };
   const among = (runtimes) => waiting({ workers: async () => [{ runtimes }] }, listing, '');
   expect(await among(['isolate'])).toMatchObject({ command: 'ramify worker --runtimes process' });
   expect(await among(['isolate', 'process'])).toBeNull();

@@ -148,8 +148,10 @@ test.each([
 
 test('the operator says which models an evaluator may use', () => {
   const entries = ['search', 'both', 'ask'].map((use) => ({ model: { name: use }, settings: { use, address: {} } }));
-  expect(respondentFor({ maxTokens: 9 }, { entries }).model.name).toBe('ask');
-  expect(() => respondentFor({ model: 'search', maxTokens: 9 }, { entries })).toThrow(/may use no model "search"/);
+  expect(respondentFor({ maxTokens: 9 }, { entries, agents: [] }).model.name).toBe('ask');
+  expect(() => respondentFor({ model: 'search', maxTokens: 9 }, { entries, agents: [] })).toThrow(
+    /may use no model "search"/,
+  );
 });
 
 test("a token's cap covers the calls of its checks and of its searches' evaluators", async () => {
