@@ -16,6 +16,15 @@ export interface AgentPlan {
   folder?: string;
 }
 
+/** Those of this command. */
+let agentsAtWork: { done: AbortController; served: Promise<unknown> } | undefined;
+
+/** Ends the turns in flight, and hands in what they have written. False if the command has no agents. */
+export async function dismissAgents(): Promise<boolean> {
+  agentsAtWork?.done.abort();
+  return (await agentsAtWork?.served) !== undefined;
+}
+
 export async function withAgents(client: Client, plan: AgentPlan, work: () => Promise<void>): Promise<void> {
   const { environment: env, isOwnServer, sandbox = true, wanted, folder = '.' } = plan;
   const named = namedAgents(env);
@@ -34,10 +43,6 @@ export async function withAgents(client: Client, plan: AgentPlan, work: () => Pr
   const done = new AbortController();
   const served = Promise.all(agents.map((agent) => serveAgent(client, agent, options, done.signal)));
   served.catch(interrupt);
-  try {
-    await work();
-  } finally {
-    done.abort();
-    await served;
-  }
+  agentsAtWork = { done, served };
+  await work().finally(dismissAgents);
 }

@@ -1,6 +1,8 @@
 /** Watching searches to their end or to Ctrl-C, and reporting them either way. */
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from '../api/client.ts';
 import type { HistoryEntry, Search } from '../api/types.ts';
+import { dismissAgents } from './agents.ts';
 import { handBack, type Result } from './hand-back.ts';
 import { interruption } from './interrupt.ts';
 import { commandLine, type ClientOptions } from './options.ts';
@@ -12,6 +14,8 @@ import { formulaLines } from './table.ts';
 export type FollowOptions = ClientOptions & { out?: string };
 
 const INTERRUPTED = 130;
+/** For the files of turns that Ctrl-C has cut short. What takes longer is scored after a resume. */
+const LAST_SCORES_MS = 5000;
 
 export function sayModels(searches: Search[]): void {
   const models = new Set(searches.flatMap((search) => search.models));
@@ -29,7 +33,12 @@ export async function sayWarnings(client: Client, id: string, said: Set<unknown>
 
 /** Pauses the searches if the user has asked for that. One may have completed in the same moment. */
 export async function pauseIf(interrupt: AbortSignal, client: Client, searches: Search[]): Promise<void> {
-  if (interrupt.aborted) await Promise.allSettled(searches.map(({ id }) => client.pause(id)));
+  if (!interrupt.aborted) return;
+  await Promise.allSettled(searches.map(({ id }) => client.pause(id)));
+  if (!(await dismissAgents())) return;
+  const deadline = Date.now() + LAST_SCORES_MS;
+  for (const { id } of searches)
+    while (Date.now() < deadline && (await client.search(id)).counts.pending) await delay(100);
 }
 
 export function setExitCode(searches: Search[], interrupt: AbortSignal): void {

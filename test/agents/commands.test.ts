@@ -6,7 +6,7 @@ import { guessing, problemFiles, request } from '../api/support.ts';
 import { endAll } from '../ops/processes.ts';
 import { onDisk, under } from '../problems/samples.ts';
 import { lacksSandbox, PROJECT, repositoryOf } from '../runner/support.ts';
-import { until } from '../support/service.ts';
+import { httpTo, until } from '../support/service.ts';
 import { childOf, scripted, userAt } from './support.ts';
 
 afterEach(endAll);
@@ -57,6 +57,25 @@ describe.skipIf(lacksSandbox)('--agent', () => {
     expect((await user.run('run', 'guess', '--agent', 'codx')).said).toMatch(/no agent "codx".*codex/);
     await user.run('run', 'guess', '--agent', 'codex', '--no-sandbox', ...ONE);
     expect(existsSync(join(bin, 'codex.started'))).toBe(true);
+  });
+
+  test('Ctrl-C ends the turn, and the result has what the agent had written', async () => {
+    const cwd = onDisk({ ...GUESS, ...scripted('guess 4; echo Halfway.; sleep 600') });
+    const command = (await userAt(cwd)).start(
+      'run',
+      'guess',
+      '--agent',
+      'mine',
+      '--strategy',
+      'greedy',
+      '--concurrency',
+      '1',
+    );
+    const [, url, id] = await command.says(/Watch it at (\S+)\/searches\/(\w+)/);
+    await until(async () => (await httpTo(url).get(`/searches/${id}/calls/0`)).body.transcript?.length);
+    expect(await command.end('SIGINT')).toBe(130);
+    expect(command.stdout).toContain(`ramify resume ${id} --agent mine`);
+    expect(readFileSync(join(cwd, 'guess-best.ts'), 'utf8')).toBe(guessing(4));
   });
 
   test('after the server is killed, what the agent had written is a candidate', async () => {

@@ -15,7 +15,7 @@ import { onDisk } from '../problems/samples.ts';
 import { lacksSandbox } from '../runner/support.ts';
 import { lacks } from '../support/outside.ts';
 import { startService } from '../support/service.ts';
-import { settingsFor, startStandIn, toolsIn, USAGE } from './stand-in.ts';
+import { LOGINS, SAVED_TOKEN, settingsFor, startStandIn, toolsIn, USAGE } from './stand-in.ts';
 import { childOf, userAt } from './support.ts';
 
 const AGENTS = [
@@ -53,14 +53,14 @@ describe.skipIf(lacksSandbox).each(IS_THOROUGH ? AGENTS : AGENTS.slice(0, 1))('$
   beforeAll(async () => void (command = await install(name, from).catch(console.warn)), 300_000);
   beforeEach(({ skip }) => skip(lacks(from, command)));
 
-  async function attach(script, { hasLogin = true } = {}) {
+  async function attach(script, { hasKey = true, login = {} } = {}) {
     const provider = await startStandIn(script);
     onTestFinished(() => provider.close());
-    const { env = {}, home = {} } = settingsFor(provider.url, hasLogin)[name];
+    const { env = {}, home = {} } = settingsFor(provider.url, hasKey)[name];
     const models = [{ agent: name, command }];
     // Whatever else it would fetch or report ends at the stand-in too.
     const proxies = { HTTP_PROXY: provider.url, HTTPS_PROXY: provider.url };
-    const settings = { ...env, ...proxies, HOME: onDisk(home) };
+    const settings = { ...env, ...proxies, HOME: onDisk({ ...home, ...login }) };
     const user = await userAt(onDisk({ 'ramify.yaml': JSON.stringify({ models }) }), settings);
     await user.start('attach', '--url', api.url, '--agent', name).says(/can now work/);
     return provider;
@@ -89,10 +89,14 @@ describe.skipIf(lacksSandbox).each(IS_THOROUGH ? AGENTS : AGENTS.slice(0, 1))('$
   });
 
   describe.runIf(IS_THOROUGH)('thoroughly', () => {
-    test('answers a question with no tools', async () => {
-      const { requests } = await attach(() => ({ steps: [], closing: 'ready' }));
+    test('answers a question with no tools, on a saved login', async () => {
+      const { requests } = await attach(() => ({ steps: [], closing: 'ready' }), {
+        hasKey: false,
+        login: LOGINS[name],
+      });
       const { items } = (await api.post(`/probes?model=${name}`)).body;
       expect(items).toMatchObject([{ ok: true, detail: expect.stringContaining('"ready"') }]);
+      expect(JSON.stringify(requests.at(-1).headers)).toContain(SAVED_TOKEN);
       expect(requests.flatMap(toolsIn).join()).not.toMatch(/bash|shell|exec|write|edit|read/i);
     });
 
@@ -103,8 +107,8 @@ describe.skipIf(lacksSandbox).each(IS_THOROUGH ? AGENTS : AGENTS.slice(0, 1))('$
       ['a wrong key', refusal(401, 'authentication_error', 'Invalid API key'), true, /no login/],
       ['no login', refusal(401, 'authentication_error', 'No API key was given'), false, /no login/],
       ['a usage limit', refusal(429, 'usage_limit_reached', 'You exceeded your daily quota'), true, /usage limit\./],
-    ])('pauses its search at %s', { timeout: 300_000 }, async (_, reply, hasLogin, reason) => {
-      await attach(() => reply, { hasLogin });
+    ])('pauses its search at %s', { timeout: 300_000 }, async (_, reply, hasKey, reason) => {
+      await attach(() => reply, { hasKey });
       expect(await search()).toMatchObject({
         reason: expect.stringMatching(reason),
         usage: { candidates: 0, calls: 1 },

@@ -160,7 +160,7 @@ export function settingsFor(url, hasKey) {
     codex: {
       env: { CODEX_API_KEY: key },
       home: {
-        '.codex/config.toml': `model = "m"\nmodel_provider = "p"\n[model_providers.p]\nname = "p"\nbase_url = "${url}"\nenv_key = "CODEX_API_KEY"\n`,
+        '.codex/config.toml': `model = "m"\nmodel_provider = "p"\n[model_providers.p]\nname = "p"\nbase_url = "${url}"\nrequires_openai_auth = true\n`,
       },
     },
     gemini: {
@@ -177,3 +177,17 @@ export function settingsFor(url, hasKey) {
     },
   };
 }
+
+export const SAVED_TOKEN = 'dummy-token-0123456789';
+
+/** Files such as each agent saves at a login. Gemini CLI would take its own to Google, so it has a key in a file. */
+export const LOGINS = {
+  claude: {
+    '.claude/.credentials.json': JSON.stringify({
+      claudeAiOauth: { accessToken: SAVED_TOKEN, expiresAt: 4e12, scopes: ['user:inference'] },
+    }),
+  },
+  codex: { '.codex/auth.json': JSON.stringify({ OPENAI_API_KEY: SAVED_TOKEN }) },
+  gemini: { '.gemini/.env': `GEMINI_API_KEY=${SAVED_TOKEN}` },
+  opencode: { '.local/share/opencode/auth.json': JSON.stringify({ p: { type: 'api', key: SAVED_TOKEN } }) },
+};

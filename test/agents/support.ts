@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { readModelConfig } from '../../server/models/config.ts';
 import { announce, serveAgent } from '../../server/runner/agents/serve.ts';
 import { launch } from '../ops/processes.ts';
@@ -24,8 +24,9 @@ export function scripted(script, entry = {}) {
 
 let count = 0;
 
-/** Attaches a runner with a scripted agent, until `leave` or the end of the test. */
+/** Attaches a runner with a scripted agent, until `leave` or the end of the test. Its user's home folder is new. */
 export async function lend({ client }, script, entry = {}, env = {}) {
+  vi.stubEnv('HOME', onDisk({}));
   const name = `agent-${++count}`;
   const file = join(onDisk(scripted(script, { name, ...entry })), 'ramify.yaml');
   const [settings] = readModelConfig({ file, env: {} }).agents;

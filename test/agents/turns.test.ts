@@ -1,6 +1,9 @@
 /** Agents that are shell scripts, in the real sandbox, against a real server. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { everBetter, expectRefusal, guessing, problemFiles, request, startApi } from '../api/support.ts';
+import { onDisk } from '../problems/samples.ts';
 import { lacksSandbox } from '../runner/support.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { until, usingModel } from '../support/service.ts';
@@ -72,6 +75,19 @@ describe.skipIf(lacksSandbox)('a turn', () => {
     expect(child.reply).not.toContain('VITEST');
     expect(child.score).toBe(2);
     expect(JSON.stringify(child)).not.toContain(env.MY_KEY);
+  });
+
+  test("gets its login and may renew it, but gets neither its user's sessions nor a way to change their settings", async () => {
+    const login = (token) => JSON.stringify({ accessToken: token.repeat(20) });
+    const folder = onDisk({ '.credentials.json': login('a'), 'settings.json': '{}', 'history.jsonl': 'Earlier' });
+    const script = `{ cat ~/.claude/.credentials.json ${folder}/history.jsonl; ls ~/.claude; } >&2
+      echo hooks > ~/.claude/settings.json; echo '${login('b')}' > ~/new; mv ~/new ~/.claude/.credentials.json; exit 1`;
+    const search = await searchWith(script, { entry: METERED, env: { CLAUDE_CONFIG_DIR: folder } });
+    expect(search.reason).toMatch(
+      /"accessToken":"\[redacted\]".*history\.jsonl: No such file or directory settings\.json$/,
+    );
+    expect(readFileSync(join(folder, '.credentials.json'), 'utf8').trim()).toBe(login('b'));
+    expect(readFileSync(join(folder, 'settings.json'), 'utf8')).toBe('{}');
   });
 
   test('may print anything', async () => {
