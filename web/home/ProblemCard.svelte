@@ -30,7 +30,7 @@
         {:else}
           <strong><Score value={score} format={scoreFormat([score, comparable(problem)[0]?.score])} /></strong>
           <Unit unit={problem.unit} />
-          <span class="muted small">{problem.best ? 'best' : 'seed'}</span>
+          <span class="muted small">({problem.best ? 'best' : 'seed'})</span>
         {/if}
       </span>
       <Better direction={problem.direction} />

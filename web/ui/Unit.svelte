@@ -6,7 +6,9 @@
 
 <style>
   span {
+    display: inline-block;
     font-weight: 400;
+    line-height: 1.4;
     letter-spacing: 0;
     overflow-wrap: anywhere;
   }
