@@ -1,3 +1,4 @@
+import { ARTIFACT_FILE } from '../../worker/job.ts';
 import { hashOf } from '../hash.ts';
 import { editableSpans } from './blocks.ts';
 import { codeTokens, endOf, nesting, type Token } from './lexer.ts';
@@ -5,7 +6,9 @@ import { type Language, languageOf, type Program } from './program.ts';
 
 /** Equal for two programs that differ only in comments and layout. */
 export function fingerprint(program: Program): string {
-  const files = Object.entries(program.files).map(([path, text]) => JSON.stringify([path, tokensOf(path, text)]));
+  const files = Object.entries(program.files).map(([path, text]) =>
+    JSON.stringify([path, path === ARTIFACT_FILE ? text : tokensOf(path, text)]),
+  );
   return hashOf([program.entry, ...files.sort()].join('\n'));
 }
 

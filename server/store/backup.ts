@@ -20,15 +20,18 @@ export const Header = z.object({
 export const Heading = z.object({ table: z.string(), columns: z.array(z.string()).min(1) });
 
 const ITS_PROBLEM = 'hash = (select problem from searches where id = $1)';
+const ITS_PROGRAMS = `hash in (
+  select unnest(array[program, base]) from candidates where search = $1
+  union select program from evaluations where search = $1)`;
 
 /** What is kept, with tables after those that they refer to; and which rows the one search `$1` needs. */
 export const KEPT_TABLES = {
   blobs: `hash in (select value from problems, json_each_text(files) where problems.${ITS_PROBLEM})`,
   problems: ITS_PROBLEM,
   answers: `problem in (select name from problems where ${ITS_PROBLEM})`,
-  programs: `hash in (
-    select unnest(array[program, base]) from candidates where search = $1
-    union select program from evaluations where search = $1)`,
+  artifacts: `hash in (
+    select artifact from programs where ${ITS_PROGRAMS} union select artifact from evaluations where search = $1)`,
+  programs: ITS_PROGRAMS,
   tokens: '$1::text is null',
   searches: 'id = $1',
   candidates: 'search = $1',
@@ -63,8 +66,8 @@ async function* linesOf(sql: postgres.TransactionSql, search: string | undefined
       from ${table} where $1::text is null or ${isNeeded}`,
       [search ?? null],
     );
-    // One file of a problem can be as large as thousands of other rows.
-    const fetch = `fetch ${table === 'blobs' ? 1 : ROWS_AT_ONCE} from backup`;
+    // One of these can be as large as thousands of other rows.
+    const fetch = `fetch ${['blobs', 'artifacts'].includes(table) ? 1 : ROWS_AT_ONCE} from backup`;
     for (let rows = await sql.unsafe(fetch); rows.length > 0; rows = await sql.unsafe(fetch))
       yield rows.map(({ line }) => `${line}\n`).join('');
     await sql.unsafe('close backup');

@@ -1,10 +1,21 @@
 import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, max, ne, notExists, or, sql } from 'drizzle-orm';
 import type { AnyColumn, SQL } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
-import type { Program } from '../../worker/job.ts';
+import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
 import type { Message } from '../models/model.ts';
 import type { Db } from './database.ts';
-import { calls, candidates, evaluations, events, notes, parts, problems, programs, searches } from './schema.ts';
+import {
+  artifacts,
+  calls,
+  candidates,
+  evaluations,
+  events,
+  notes,
+  parts,
+  problems,
+  programs,
+  searches,
+} from './schema.ts';
 import type { CallRow, CandidateRow, EvaluationRow, EventRow, NoteRow } from './schema.ts';
 import type { CandidateStatus } from './values.ts';
 
@@ -101,17 +112,24 @@ export class HistoryStore {
 
   async program(hash: string): Promise<Program> {
     const [row] = await this.db
-      .select({ entry: programs.entry, files: programs.files })
+      .select({ entry: programs.entry, files: programs.files, artifact: artifacts.text })
       .from(programs)
+      .leftJoin(artifacts, eq(artifacts.hash, programs.artifact))
       .where(eq(programs.hash, hash));
     if (!row) throw new Error(`The database has lost the program ${hash}`);
-    return row;
+    const { entry, files, artifact } = row;
+    return { entry, files: artifact === null ? files : { ...files, [ARTIFACT_FILE]: artifact } };
   }
 
   async evaluation(id: string): Promise<EvaluationRow> {
-    const [row] = await this.db.select().from(evaluations).where(eq(evaluations.id, id));
-    if (!row) throw new Error(`The database has lost the evaluation ${id}`);
-    return row;
+    const [found] = await this.db
+      .select({ row: evaluations, artifact: artifacts.text })
+      .from(evaluations)
+      .leftJoin(artifacts, eq(artifacts.hash, evaluations.artifact))
+      .where(eq(evaluations.id, id));
+    if (!found) throw new Error(`The database has lost the evaluation ${id}`);
+    const { row, artifact } = found;
+    return artifact === null ? row : { ...row, result: { ...row.result, artifact: JSON.parse(artifact) } };
   }
 
   async heldOut(search: string, candidate: number): Promise<EvaluationRow | undefined> {

@@ -2,10 +2,11 @@ import { EventEmitter } from 'node:events';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import type postgres from 'postgres';
 import { describeOutage, isOutage } from './faults.ts';
-import { calls, candidates, evaluations, events, notes, parts, programs, searches, type SearchRow } from './schema.ts';
+import { artifacts, calls, candidates, evaluations, events, notes, parts, programs, searches } from './schema.ts';
+import type { SearchRow } from './schema.ts';
 import { storableJson, upsertSql } from './upsert.ts';
 
-const TABLES = { searches, candidates, calls, programs, parts, evaluations, notes, events };
+const TABLES = { searches, candidates, calls, programs, artifacts, parts, evaluations, notes, events };
 type Name = keyof typeof TABLES;
 type Row<Table extends Name> = (typeof TABLES)[Table]['$inferSelect'];
 type Rows = { [Table in Name]: Set<Row<Table>> };

@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Files } from '../../worker/job.ts';
 import { hashOf } from '../hash.ts';
 import type { Db } from './database.ts';
-import { answers, blobs, evaluations, problems, programs, type EvaluationRow, type ProblemRow } from './schema.ts';
+import { answers, blobs, evaluations, problems, programs, type ProblemRow } from './schema.ts';
 
 /** Well below PostgreSQL's limit on the parameters of one statement. */
 const BLOBS_PER_INSERT = 100;
@@ -51,7 +51,10 @@ export class ProblemStore {
   }
 
   /** One that belongs to no search. */
-  async addEvaluation(program: typeof programs.$inferSelect, evaluation: EvaluationRow): Promise<void> {
+  async addEvaluation(
+    program: typeof programs.$inferInsert,
+    evaluation: typeof evaluations.$inferInsert,
+  ): Promise<void> {
     await this.db.insert(programs).values(program).onConflictDoNothing();
     await this.db.insert(evaluations).values(evaluation);
   }

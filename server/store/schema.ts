@@ -54,10 +54,18 @@ export const problems = pgTable(
   (table) => [unique().on(table.name, table.version)],
 );
 
+/** One is large, and belongs to an evaluation and to the programs of all its children. Older rows of those hold their own. */
+export const artifacts = pgTable('artifacts', {
+  hash: text().primaryKey(),
+  /** JSON. */
+  text: text().notNull(),
+});
+
 export const programs = pgTable('programs', {
   hash: text().primaryKey(),
   entry: text().notNull(),
   files: json().$type<Record<string, string>>().notNull(),
+  artifact: text(),
 });
 
 export const searches = pgTable('searches', {
@@ -169,6 +177,7 @@ export const evaluations = pgTable(
     seed: bigint({ mode: 'number' }).notNull(),
     result: json().$type<Result>().notNull(),
     createdAt: time().notNull(),
+    artifact: text(),
   },
   (table) => [index().on(table.search)],
 );

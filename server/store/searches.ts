@@ -1,6 +1,7 @@
 import { and, desc, eq, or, sql, type SQL } from 'drizzle-orm';
 import type { Db } from './database.ts';
 import {
+  artifacts,
   candidates,
   evaluations,
   problems,
@@ -68,7 +69,7 @@ export class SearchStore {
     return this.#select(or(eq(searches.status, 'running'), eq(searches.busy, true)));
   }
 
-  /** Removes a search with its history, and the programs that nothing else refers to. */
+  /** Removes a search with its history, and the programs and artifacts that nothing else refers to. */
   async remove(id: string): Promise<void> {
     await this.db.transaction(async (db) => {
       const [gone] = await db.delete(searches).where(eq(searches.id, id)).returning();
@@ -78,9 +79,14 @@ export class SearchStore {
         not exists (select from ${candidates} where ${candidates.program} = ${programs.hash})
         and not exists (select from ${candidates} where ${candidates.base} = ${programs.hash})
         and not exists (select from ${evaluations} where ${evaluations.program} = ${programs.hash})`);
+      await db.delete(artifacts).where(sql`
+        not exists (select from ${programs} where ${programs.artifact} = ${artifacts.hash})
+        and not exists (select from ${evaluations} where ${evaluations.artifact} = ${artifacts.hash})`);
     });
     // Without this the space would not be reused until the next upkeep.
-    await this.db.execute(sql`vacuum searches, candidates, calls, programs, parts, evaluations, notes, events`);
+    await this.db.execute(
+      sql`vacuum searches, candidates, calls, programs, artifacts, parts, evaluations, notes, events`,
+    );
   }
 
   #select(where: SQL | undefined, limit = 2 ** 31 - 1): Promise<SearchListing[]> {

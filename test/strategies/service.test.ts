@@ -1,7 +1,10 @@
 /** What needs the real database, sandbox and HTTP: restarts, downloads, and what passes between searches. */
+import { Readable } from 'node:stream';
+import { gunzipSync } from 'node:zlib';
 import { strFromU8, unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { presets as strategies } from '../../server/search/strategy/presets.ts';
+import { restoreBackup } from '../../server/store/restore.ts';
 import { programWith, rewriteTo, useService } from '../search/support.ts';
 import { until } from '../support/service.ts';
 import { asksForCode, simulatedModel } from '../support/simulated-model.ts';
@@ -62,6 +65,27 @@ test('under a warm start the download holds the artifact, and scores what the se
   const files = Object.fromEntries(entries.map(([path, bytes]) => [path, strFromU8(bytes)]));
   expect(files).toEqual({ 'seed.ts': programWith('(warmStart ?? 0) + 10'), 'artifact.json': '21' });
   expect((await world.api.post(`/problems/${problem}/evaluations`, { files })).body.score).toBe(31);
+});
+
+test('an artifact is stored once, travels with a backup of its search, and goes with the search', async () => {
+  // Prompts show how it begins.
+  const problem = await world.submit('return { score: value, artifact: `kept ${value}`.padStart(9000) };');
+  world.answerWith(({ index }) => rewriteTo(index + 2));
+  const request = { problem, strategy: 'greedy', settings: { warmStart: true }, concurrency: 1 };
+  const { id } = await world.search({ ...request, budget: { candidates: 3 } });
+  const { client, inside, remove } = world.api;
+  const copies = async () => {
+    const all = Buffer.from(await (await client.request('GET', '/backup')).arrayBuffer());
+    return String(gunzipSync(all)).match(/kept \d/g)?.length ?? 0;
+  };
+  expect(await copies()).toBe(4);
+
+  const backup = Buffer.from(await (await client.request('GET', `/backup?search=${id}`)).arrayBuffer());
+  await remove(`/searches/${id}`);
+  expect(await copies()).toBe(0);
+  await restoreBackup(inside.store.database.sql, Readable.from(backup));
+  expect(await client.json('GET', `/candidates/${id}-3/artifact`)).toMatch(/kept 4$/);
+  expect((await client.candidate(`${id}-3`)).files['artifact.json']).toMatch(/kept 3"$/);
 });
 
 test('cse takes lessons from earlier searches, and from other problems only where they bear on this one', async () => {

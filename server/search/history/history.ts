@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
-import type { Job, Json, Program, Result } from '../../../worker/job.ts';
+import { ARTIFACT_FILE, type Job, type Json, type Program, type Result } from '../../../worker/job.ts';
 import { clip } from '../../../worker/text.ts';
 import { hashOf } from '../../hash.ts';
 import type { Message } from '../../models/model.ts';
@@ -40,7 +40,8 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: (value) => JSON.stringify(value).length,
   });
-  readonly #storedParts = new LRUCache<string, true>({ max: 5000 });
+  /** Parts and artifacts, each by its table and hash. */
+  readonly #stored = new LRUCache<string, true>({ max: 5000 });
   readonly #warnings = new Set<string>();
   #isClosed = false;
 
@@ -179,8 +180,9 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
   ): string {
     const id = randomUUID();
     const { id: search, problem } = this.row;
-    const row = { id, problem, program: this.#keep(program), search, candidate, split, stage, seed, result };
-    this.#put('evaluations', { ...row, createdAt: new Date() });
+    const row = { id, problem, program: this.#keep(program), search, candidate, split, stage, seed };
+    const artifact = result.artifact === null ? null : this.#keepText('artifacts', JSON.stringify(result.artifact));
+    this.#put('evaluations', { ...row, result: { ...result, artifact: null }, artifact, createdAt: new Date() });
     if (candidate !== null) this.#cache.set(id, result);
     this.#row.usage.evaluations += Number(isCounted);
     this.set();
@@ -188,7 +190,10 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
   }
 
   openCall(call: Omit<CallRow, 'search' | 'number' | 'prompt' | 'createdAt'>, messages: Message[]): CallRow {
-    const prompt = messages.map(({ role, parts }) => ({ role, parts: parts.map((text) => this.#keepPart(text)) }));
+    const prompt = messages.map(({ role, parts }) => ({
+      role,
+      parts: parts.map((text) => this.#keepText('parts', text)),
+    }));
     const row = { ...call, search: this.row.id, number: this.nextCall++, prompt, createdAt: new Date() };
     this.#row.usage.calls += 1;
     this.updateCall(row);
@@ -284,16 +289,18 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
     const hash = programHash(program);
     if (!this.#cache.has(hash)) {
       this.#cache.set(hash, program);
-      this.#put('programs', { hash, ...program });
+      const { [ARTIFACT_FILE]: text, ...files } = program.files;
+      const artifact = text === undefined ? null : this.#keepText('artifacts', text);
+      this.#put('programs', { hash, entry: program.entry, files, artifact });
     }
     return hash;
   }
 
-  #keepPart(text: string): string {
+  #keepText(table: 'parts' | 'artifacts', text: string): string {
     const hash = hashOf(text);
-    if (!this.#storedParts.get(hash)) {
-      this.#storedParts.set(hash, true);
-      this.#put('parts', { search: this.row.id, hash, text });
+    if (!this.#stored.get(table + hash)) {
+      this.#stored.set(table + hash, true);
+      this.#put(table, { search: this.row.id, hash, text });
     }
     return hash;
   }
