@@ -15,7 +15,7 @@ import {
   variable,
 } from './address.ts';
 import { agentHint, type AgentProfile } from './agent.ts';
-import { listedContextOf } from './listing.ts';
+import { listedAt, listedContextOf } from './listing.ts';
 import { providerAt, providers } from './providers.ts';
 import type { SavedModel } from './saved.ts';
 import {
@@ -116,7 +116,7 @@ function locate<Entry extends Location & { model: string }>(
   address = locateModel(entry, env, where),
 ): Located<Entry> {
   const { provider, baseUrl, apiKey, apiKeyEnv, headers, ...rest } = entry;
-  const listedAs = provider && providers[provider].listedAs;
+  const listedAs = (provider && providers[provider].listedAs) ?? listedAt(address.url);
   return { ...rest, model: expand(entry.model, env, where), address, listedAs };
 }
 

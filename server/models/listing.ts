@@ -4,8 +4,7 @@ import type { Prices } from './settings.ts';
 
 interface Listed {
   model: string;
-  address: { url: string };
-  /** The table's id for the provider, where the settings name one. Otherwise the address tells. */
+  /** The table's id for the provider. */
   listedAs?: string;
   parameters: Record<string, unknown>;
   /** The operator's own, which override the table. */
@@ -17,9 +16,12 @@ function rateOf(price: ModelPrice[string], inputTokens: number): number | undefi
   return price.tiers.findLast(({ start }) => inputTokens > start)?.price ?? price.base;
 }
 
+export function listedAt(url: string): string | undefined {
+  return findProvider({ providerApiUrl: url })?.id;
+}
+
 /** A model's id alone never decides: the same open model is free on one server and costs money on the next. */
-function lookUp({ model, address, listedAs, parameters: { service_tier } }: Listed): PriceCalculationResult {
-  const providerId = listedAs ?? findProvider({ providerApiUrl: address.url })?.id;
+function lookUp({ model, listedAs: providerId, parameters: { service_tier } }: Listed): PriceCalculationResult {
   const priceContext = typeof service_tier === 'string' ? { service_tier } : undefined;
   return providerId === undefined ? null : calcPrice({}, model, { providerId, priceContext });
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { type Language, languageOf } from './program.ts';
 
 export interface Token {
@@ -37,9 +38,22 @@ const TEMPLATE_TEXT = /[`}](?:[^`\\$]+|\\[^]|\$(?!\{))*(?:`|\$\{)?/y;
 const REGEX = /\/(?:[^/\\[\n]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)*\/?\w*/y;
 const BEFORE_OPERAND = /^(?:return|typeof|case|in|of|do|else|void|yield|await|throw|delete)$/;
 
+/** Each check of a new program reads its tokens, and they come at different moments. */
+const recent = new LRUCache<string, { pattern: RegExp; tokens: readonly Token[] }>({
+  maxSize: 2 ** 17,
+  sizeCalculation: (_, text) => text.length + 1,
+});
+
 /** Cuts source text into tokens, comments among them. It never fails, whatever the text. */
-export function lex(path: string, text: string): Token[] {
+export function lex(path: string, text: string): readonly Readonly<Token>[] {
   const pattern = DIALECTS[languageOf(path)];
+  const known = recent.get(text);
+  const tokens = known?.pattern === pattern ? known.tokens : scan(pattern, text);
+  recent.set(text, { pattern, tokens });
+  return tokens;
+}
+
+function scan(pattern: RegExp, text: string): Token[] {
   const script = pattern === SCRIPT ? new ScriptState(text) : undefined;
   const tokens: Token[] = [];
   let lineEnd = -1;
@@ -67,7 +81,7 @@ export function endOf(token: Token): number {
 /** 1 for a token that opens a bracket or a template's `${`, -1 for one that closes it, and 0 otherwise. */
 export function nesting({ kind, text }: Token): number {
   if (kind === 'string') return Number(/^[`}]/.test(text) && text.endsWith('${')) - Number(text.startsWith('}'));
-  return text.length > 1 ? 0 : Number('([{'.includes(text)) - Number(')]}'.includes(text));
+  return Number(text === '(' || text === '[' || text === '{') - Number(text === ')' || text === ']' || text === '}');
 }
 
 /** In JavaScript, what `/` and `}` begin depends on what came before. */

@@ -131,7 +131,7 @@ export class Turn {
     const { input, output, cached, written } = tokens ?? known;
     const { prices, priced } = this.agent.settings;
     // Claude Code gives the cost only at the end of a turn.
-    const listed = model ? pricesOf({ model, address: { url: '' }, listedAs: 'anthropic', parameters: {} }) : undefined;
+    const listed = model ? pricesOf({ model, listedAs: 'anthropic', parameters: {} }) : undefined;
     const cost =
       costOf(prices, input, output, cached, written) ?? usd ?? costOf(listed, input, output, cached, written);
     const isFree = priced && input + output === 0;
