@@ -29,12 +29,12 @@ export class Loop {
 
   async propose(step: Step): Promise<void> {
     await unlessHalted(step.propose());
-    // A reply is stored before it is scored: it was paid for, and scoring is what crashes.
-    if (step.assignment.operator.usesModel) await this.history.commit();
   }
 
   /** A restart takes up here, with the children that were pending. */
   async score(step: Step): Promise<void> {
+    // A reply is stored before it is scored: it was paid for, and scoring is what crashes.
+    if (step.assignment.operator.usesModel) await this.history.commit();
     const passed = await this.#gate(step);
     await allFinished(passed.map((child) => this.#evaluate(child)));
     if (step.candidates.some(isGiven)) return;

@@ -37,6 +37,9 @@ const SLOW_CALL_MS = 3000;
 /** Steps that have finished but for their write. Past this many, new ones wait for the database. */
 const UNWRITTEN_STEPS = 256;
 
+/** Steps that start in one turn of the event loop get their replies in one, and hold up everything else meanwhile. */
+const STEPS_AT_ONCE = 2;
+
 /** What a search is given from outside. */
 export interface RunInputs {
   problem: Problem;
@@ -228,7 +231,8 @@ export class Run extends EventEmitter<{ idle: [] }> {
     if (history.outage) return;
     this.#goal ??= goalReached(history, this.inputs.problem.manifest.direction);
     if (this.#goal && !this.#owesHeldOut) this.#withdraw.abort(new Halted());
-    while (!this.#goal && !budget.limitOnCandidates() && this.#hasRoom()) {
+    for (let started = 0; !this.#goal && !budget.limitOnCandidates() && this.#hasRoom(); started++) {
+      if (started === STEPS_AT_ONCE) return this.#wake();
       const assignment = strategy.assign(!budget.limitOnCalls());
       if (!assignment) break;
       void this.#track(this.#runStep(assignment));
