@@ -1,4 +1,19 @@
-import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, max, ne, notExists, or, sql } from 'drizzle-orm';
+import {
+  and,
+  asc,
+  desc,
+  eq,
+  getTableColumns,
+  gt,
+  inArray,
+  isNotNull,
+  isNull,
+  max,
+  ne,
+  notExists,
+  or,
+  sql,
+} from 'drizzle-orm';
 import type { AnyColumn, SQL } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
 import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
@@ -25,6 +40,11 @@ export interface Range {
   limit: number;
 }
 
+const CANDIDATE_FIELDS = sql.join(
+  Object.entries(getTableColumns(candidates)).map(([name, column]) => sql`${column} as ${sql.identifier(name)}`),
+  sql`, `,
+);
+
 /** Reads what the journal wrote. */
 export class HistoryStore {
   constructor(private readonly db: Db) {}
@@ -37,14 +57,14 @@ export class HistoryStore {
     return row;
   }
 
-  candidates(search: string, { after = -1, limit }: Range, status?: string): Promise<CandidateRow[]> {
+  /** Takes the driver's rows as they are. Drizzle's are slow to make and large to keep, and a search keeps them all. */
+  async candidates(search: string, { after = -1, limit }: Range, status?: string): Promise<CandidateRow[]> {
     const hasStatus = status ? eq(candidates.status, status as CandidateStatus) : undefined;
-    return this.db
-      .select()
-      .from(candidates)
-      .where(and(eq(candidates.search, search), gt(candidates.number, after), hasStatus))
-      .orderBy(asc(candidates.number))
-      .limit(limit);
+    const rows = await this.db.execute<CandidateRow>(sql`
+      select ${CANDIDATE_FIELDS} from ${candidates}
+      where ${and(eq(candidates.search, search), gt(candidates.number, after), hasStatus)}
+      order by ${candidates.number} limit ${limit}`);
+    return Array.from(rows, (row) => Object.assign(row, { createdAt: new Date(row.createdAt) }));
   }
 
   /** In pages, so that a long read never holds the embedded database's one connection. */
