@@ -1,21 +1,30 @@
 /** `npm run bench`: measures Ramify on both back ends and OpenEvolve in one run, and prints a table. */
 import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { median } from '../../worker/statistics.ts';
 import { scratchFolder } from '../support/service.ts';
 import type { Run } from './footprint.ts';
 import { BACK_ENDS, Instance, type BackEnd } from './instance.ts';
 import { installOpenEvolve, runOpenEvolve, versionOfOpenEvolve } from './openevolve.ts';
 import { benchSandbox } from './sandbox.ts';
-import { apiMilliseconds, resumeSeconds, search } from './throughput.ts';
+import { apiMilliseconds, artifactMegabytes, resumeSeconds, search } from './throughput.ts';
 import { startConstantChanger, type Load } from './workload.ts';
 
 const options = new Command()
-  .option('--stored <count>', 'Candidates of the long search; its first half is timed by tenths', Number, 100_000)
+  .option(
+    '--stored <count>',
+    'Candidates of the long search; its first half is timed by tenths. 0 skips it',
+    Number,
+    100_000,
+  )
   .option('--openevolve <folder>', 'A Python environment that has it, in place of a temporary one')
+  .option('--runs <count>', 'Each figure is the median of so many', Number, 1)
+  .option('--against <checkout>', 'Another built one, such as a release, which takes turns with this one')
   .addOption(new Option('--only <columns...>').choices(['openevolve', ...BACK_ENDS]))
   .parse()
-  .opts<{ stored: number; openevolve?: string; only?: string[] }>();
+  .opts<{ stored: number; runs: number; against?: string; openevolve?: string; only?: string[] }>();
 
 const INSTANT: Load = { candidates: 2000, inFlight: 64, replyMs: 0 };
 const SLOW: Load = { candidates: 1280, inFlight: 64, replyMs: 1000 };
@@ -34,6 +43,7 @@ const MEASURES = {
   memory: 'Memory of all processes at 64 in flight, MB',
   memoryLate: `The same, up to ${LONG.candidates} candidates`,
   disk: 'Disk for 2,000 candidates, MB',
+  artifacts: 'Disk for 150 candidates with artifacts of 0.5 MB, MB',
   api: `API p99 during a search of ${options.stored}, 1 s replies, ms`,
   apiBusy: 'The same, instant replies',
   resume: 'From a start after kill -9 to its next call, s',
@@ -50,13 +60,9 @@ function flatness({ cpuByTenth }: Run): Figures {
   return { growth: cpuByTenth.at(-1)! / cpuByTenth[0]!, cpu: cpuByTenth.at(-1) };
 }
 
-async function measurePeer(): Promise<Figures> {
-  const environment = options.openevolve ?? (await scratchFolder());
-  if (!options.openevolve) await installOpenEvolve(environment);
-  console.error(`Measuring OpenEvolve ${await versionOfOpenEvolve(environment)}`);
+async function measurePeer(environment: string): Promise<Figures> {
   const instant = await runOpenEvolve(environment, model, PEER_INSTANT);
   const slow = await runOpenEvolve(environment, model, SLOW);
-  if (!options.openevolve) await rm(environment, { recursive: true });
   return {
     rate: INSTANT.candidates / instant.seconds,
     ...flatness(instant),
@@ -66,48 +72,66 @@ async function measurePeer(): Promise<Figures> {
   };
 }
 
-async function measureOurs(backEnd: BackEnd, peerRate?: number): Promise<Figures> {
-  console.error(`Measuring Ramify on the ${backEnd} back end`);
-  const instance = await Instance.create(backEnd, model);
+async function measureLong(instance: Instance): Promise<Figures> {
+  const wide = await search(instance, WIDE);
+  const long = await search(instance, LONG);
+  await search(instance, LONG, long.id);
+  return {
+    ...flatness(long),
+    wide: percentOfIdeal(WIDE, wide),
+    memoryLate: long.peakMegabytes,
+    api: await apiMilliseconds(instance, long.id, SLOW.replyMs),
+    apiBusy: await apiMilliseconds(instance, long.id, INSTANT.replyMs),
+    resume: await resumeSeconds(instance),
+  };
+}
+
+async function measureOurs(backEnd: BackEnd, checkout?: string, peerRate?: number): Promise<Figures> {
+  const instance = await Instance.create(backEnd, model, checkout);
   try {
     const rate = INSTANT.candidates / (await search(instance, INSTANT)).seconds;
     const disk = await instance.tableMegabytes();
-    await instance.start();
     const slow = await search(instance, SLOW);
-    const wide = await search(instance, WIDE);
-    const long = await search(instance, LONG);
-    await search(instance, LONG, long.id);
     return {
       rate,
       overPeer: peerRate && rate / peerRate,
-      ...flatness(long),
       slow: percentOfIdeal(SLOW, slow),
-      wide: percentOfIdeal(WIDE, wide),
       memory: slow.peakMegabytes,
-      memoryLate: long.peakMegabytes,
       disk,
-      api: await apiMilliseconds(instance, long.id, SLOW.replyMs),
-      apiBusy: await apiMilliseconds(instance, long.id, INSTANT.replyMs),
-      resume: await resumeSeconds(instance),
+      artifacts: await artifactMegabytes(instance),
+      ...(options.stored > 0 && (await measureLong(instance))),
     };
   } finally {
     await instance.close();
   }
 }
 
-const shown = (figure?: number): string => (figure === undefined ? '' : String(Number(figure.toPrecision(3))));
 const isWanted = (column: string): boolean => options.only?.includes(column) ?? true;
-const columns = new Map<string, Figures>();
-if (isWanted('openevolve')) columns.set('openevolve', await measurePeer());
-for (const backEnd of BACK_ENDS.filter(isWanted)) {
-  columns.set(backEnd, await measureOurs(backEnd, columns.get('openevolve')?.rate));
+const columns = new Map<string, Figures[]>();
+function record(column: string, figures: Figures): Figures {
+  console.error(column, JSON.stringify(figures));
+  columns.set(column, [...(columns.get(column) ?? []), figures]);
+  return figures;
 }
+
+const environment = options.openevolve ?? (await scratchFolder());
+if (isWanted('openevolve') && !options.openevolve) await installOpenEvolve(environment);
+const peerName = isWanted('openevolve') && `OpenEvolve ${await versionOfOpenEvolve(environment)}`;
+for (let run = 0; run < options.runs; run++) {
+  const peer = peerName ? record(peerName, await measurePeer(environment)) : {};
+  for (const backEnd of BACK_ENDS.filter(isWanted)) {
+    record(backEnd, await measureOurs(backEnd, undefined, peer.rate));
+    if (options.against) record(`${backEnd}, other`, await measureOurs(backEnd, resolve(options.against), peer.rate));
+  }
+}
+if (!options.openevolve) await rm(environment, { recursive: true });
 await model.close();
 const sandbox = await benchSandbox();
 
+const shown = (...figures: number[]): string => (figures.length ? String(Number(median(figures).toPrecision(3))) : '');
 const rows = Object.entries(MEASURES).map(([key, measure]) => [
   measure,
-  ...[...columns.values()].map((figures) => shown(figures[key as keyof Figures])),
+  ...[...columns.values()].map((runs) => shown(...runs.flatMap((figures) => figures[key as keyof Figures] ?? []))),
 ]);
 const header = [`On ${availableParallelism()} cores, Node ${process.versions.node}`, ...columns.keys()];
 for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| ${cells.join(' | ')} |`);

@@ -81,15 +81,14 @@ export class Instance {
     if (this.#server.kill(signal)) await once(this.#server, 'exit');
   }
 
-  /** Tables and their indexes. Stops the server, since the embedded database has room for one owner. */
+  /** Tables and their indexes. Stops the server meanwhile, since the embedded database has room for one owner. */
   async tableMegabytes(): Promise<number> {
     await this.stop();
-    if (this.database) {
-      const [row] = await this.database.postgres.query(this.database.url, TABLE_BYTES);
-      return Number(row!.bytes) / 2 ** 20;
-    }
-    const embedded = await startEmbedded(this.folder, () => undefined);
-    const [row] = await embedded.sql.unsafe(TABLE_BYTES).finally(() => embedded.close());
+    const embedded = this.database ? undefined : await startEmbedded(this.folder, () => undefined);
+    const [row] = await (embedded?.sql.unsafe(TABLE_BYTES) ??
+      this.database!.postgres.query(this.database!.url, TABLE_BYTES));
+    await embedded?.close();
+    await this.start();
     return Number(row!.bytes) / 2 ** 20;
   }
 

@@ -4,7 +4,7 @@ import { Random } from '../../server/random.ts';
 import { until } from '../support/service.ts';
 import { watch, type Run } from './footprint.ts';
 import { PROBLEM, type Instance } from './instance.ts';
-import type { Load } from './workload.ts';
+import { DESCRIPTION, TYPESCRIPT, type Load } from './workload.ts';
 
 const REQUESTS_PER_ROUTE = 300;
 /** Until the replies come at their new pace. */
@@ -30,6 +30,23 @@ export async function search(
     throw new Error(`The search did other work than was meant: ${JSON.stringify(counts)}. ${reason}`);
   }
   return { ...run, id };
+}
+
+/** Every candidate returns an artifact of its own, and carries its parent's. */
+export async function artifactMegabytes(instance: Instance): Promise<number> {
+  const before = await instance.tableMegabytes();
+  const { client, model } = instance;
+  model.replyMs = 0;
+  const evaluator = `export function evaluate(program) {
+    const value = program.run();
+    return { score: value, artifact: Array.from({ length: 26_500 }, (_, index) => Math.sin(value + index)) };
+  }`;
+  const manifest = JSON.stringify({ name: 'artifacts', description: DESCRIPTION });
+  await client.submit({ files: { 'problem.json': manifest, 'seed.ts': TYPESCRIPT.seed, 'evaluate.ts': evaluator } });
+  const settings = { modelShare: 1, warmStart: true };
+  const { id } = await client.start({ problem: 'artifacts', settings, budget: { candidates: 150 } });
+  while ((await client.search(id)).status === 'running') await delay(500);
+  return (await instance.tableMegabytes()) - before;
 }
 
 /** Sets a long search running again, and gives the slowest route's 99th percentile. */
