@@ -63,7 +63,7 @@
       {const noun = $derived(limit === 'usd' || limit === 'seconds' ? '' : ` ${label.toLowerCase()}`)}
       <dd class="use muted">
         <span>
-          {used > allowed
+          {used > allowed && write(used) !== write(allowed)
             ? `${write(used)}${noun}, past the limit of ${write(allowed)}`
             : `${write(used)} of ${write(allowed)}${noun}`}
         </span>
