@@ -60,19 +60,24 @@ export function tableIn(files: Files): Table {
     throw new Refusal(`${file} has ${complete} complete rows, and a fit needs ${FEWEST_ROWS}. ${gaps}`.trim());
   if (columns.length > MOST_COLUMNS)
     throw new Refusal(`${file} has ${columns.length} columns of numbers. Keep the ${MOST_COLUMNS} that matter most.`);
-  const skipped = textual.length > 0 ? `Columns that mostly hold no number are left out: ${textual.join(', ')}.` : '';
+  const skipped =
+    textual.length > 0
+      ? `Columns that mostly hold no number are left out: ${textual.join(', ')}. A number with a unit counts as text.`
+      : '';
   return { file, text, rows: rows.length, columns, notes: [skipped, gaps].filter(Boolean) };
 }
 
 export async function formulaProblem(
-  { file, text, rows, columns }: Table,
+  { file, text, rows, columns, notes }: Table,
   wanted: string,
   name: string,
 ): Promise<Files> {
   const alike = columns.filter((column) => column.toLowerCase() === wanted.toLowerCase());
   const target = alike.length === 1 ? alike[0] : alike.find((column) => column === wanted);
   if (target === undefined)
-    throw new Refusal(`target: ${file} has no column of numbers "${wanted}". ${suggest(wanted, columns)}`);
+    throw new Refusal(
+      [`target: ${file} has no column of numbers "${wanted}".`, suggest(wanted, columns), ...notes].join(' '),
+    );
   const { 'problem.yaml': source = '', ...others } = await builtinFiles('fit-formula');
   const model = parse(Buffer.from(source).toString()) as Manifest;
   const inputs = columns.filter((column) => column !== target).join(', ');

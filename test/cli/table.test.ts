@@ -12,7 +12,12 @@ const gas = TUNING.find(({ name }) => name === 'ideal-gas');
 const user = () =>
   userWith(
     { RAMIFY_URL: service.url },
-    { 'gas.csv': csvOf(tableOf(gas)).replace(',y', ',P'), 'few.csv': 'a,b\n1,2\n' },
+    {
+      'gas.csv': csvOf(tableOf(gas)).replace(',y', ',P'),
+      'few.csv': 'a,b\n1,2\n',
+      'units.csv': `a,b,P\n${'1,2,3 Pa\n'.repeat(10)}`,
+      'bare.csv': 'a,P\n',
+    },
   );
 
 test('finds a law, prints it among the smaller ones, and hands back a predict() that holds outside the table', async () => {
@@ -34,6 +39,8 @@ test('writes the constants that the evaluator has fitted into the download', asy
 test.each([
   ['gas.csv', 'It has: n, T, V, P.'],
   ['gas.csv --target Q', 'has no column of numbers "Q"'],
+  ['units.csv --target P', 'left out: P. A number with a unit counts as text.'],
+  ['bare.csv --target P', 'has no rows'],
   ['gone.csv --target P', 'There is no file gone.csv'],
   ['guess --target P', '--target goes with a .csv or .tsv file'],
   ['few.csv --target b', 'a fit needs 10'],
