@@ -18,8 +18,7 @@ const times = (count: number, length: number): number[] => new Array(count).fill
 /** One search for each, with this share of the time. */
 const FAMILIES = [
   {
-    // Rules that pay on long instances are the easier to find, so the short ones get half the weight.
-    params: { lengths: [...times(100, 120), ...times(16, 250), ...times(6, 500), ...times(5, 1000)] },
+    params: { lengths: [...times(60, 120), ...times(12, 250), ...times(8, 500), ...times(7, 1000)] },
     settings: { gates: { minibatch: { cases: 12 } } },
     share: 0.85,
     sets: ['or1', 'or2', 'or3', 'or4'],
