@@ -71,6 +71,17 @@ describe('context', () => {
     ]);
   });
 
+  test('reads a CSV file of 20 MB under the default limits, and refuses one that cannot fit', async () => {
+    const evaluator = "export const evaluate = (_, { data }) => data.csv('t.csv').length;";
+    const scoreOn = (rows) =>
+      score('', evaluator, {
+        files: { 'data/t.csv': `a,b,c,y\n${'1.234567,22.345678,0.456789,-4.56789012\n'.repeat(rows)}` },
+        limits: { seconds: 10, memoryMb: 256 },
+      });
+    expect(await scoreOn(500_000)).toMatchObject({ score: 500_000 });
+    expect((await scoreOn(2_200_000)).error).toMatch(/evaluate.ts:1: data\/t.csv: its rows need about \d+ MB/);
+  }, 120_000);
+
   test('fresh and reference instances have their own state', async () => {
     const body = 'return [program.f(), program.f(), context.fresh().f(), context.reference().f(), program.f()];';
     expect(await report(COUNTER, body, { reference: 'export const f = () => "reference";' })).toEqual([

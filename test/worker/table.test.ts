@@ -72,9 +72,37 @@ describe('readTable', () => {
     ['x,y\nm,s\n1,2\n3,4', /^a.csv:2: "m, s" looks like a second header/],
     ['x,y\na,1\nb,2\nTotal,3', /^a.csv:4: "Total" looks like a line of totals/],
     ['x,y\n1,2\n2,#DIV/0!', /^a.csv:3: "#DIV\/0!" is a spreadsheet's error/],
+    ['x,y\n"a\n\nb",1\n\nc,2,3', /^a.csv:6: "3" is in a column without a name/],
     ['x,y\n1,2\n3,"4\n5,6', /^a.csv:3: a quote/],
   ])('stops at %j', (text, message) => {
     expect(() => read(text)).toThrow(message);
+  });
+
+  it('reads the same with and without its short cuts', () => {
+    const cell = fc.oneof(
+      fc.stringMatching(/^-?\d{1,4}(\.\d{1,4})?(e-?\d{1,3})?$/),
+      fc.constantFrom('', ' 7 ', '\u00a0', 'NA', '1,234', '0,5', '1.234,5', '3-', '$5', 'a b', '\n', '\n\n'),
+    );
+    const lines = fc.array(fc.tuple(cell, cell), { maxLength: 6 });
+    const outcome = (text) => {
+      try {
+        return JSON.parse(JSON.stringify(read(text)).normalize('NFKC'));
+      } catch (error) {
+        return error.message.normalize('NFKC');
+      }
+    };
+    const property = fc.property(lines, fc.constantFrom(',', ';', '\t'), (rows, delimiter) => {
+      const body = rows.map((cells) => cells.join(delimiter)).join('\n');
+      // A quote calls for the parser, and a full-width digit for the rewriting of its number.
+      const wide = body.replace(/\d/g, (digit) => String.fromCharCode(0xff10 + Number(digit)));
+      expect(outcome(`x${delimiter}y\n${body}`)).toEqual(outcome(`"x"${delimiter}y\n${wide}`));
+    });
+    fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+
+  it('refuses a table that is far too large for the memory limit, and says what it needs', () => {
+    const text = `x,y\n${'1.5,2.5\n'.repeat(1e6)}`;
+    expect(() => readTable(text, 'a.csv', 16)).toThrow(/^a.csv: its rows need about 84 MB.*memoryMb.* 168, or/);
   });
 
   it('reads back what a spreadsheet writes, in each dialect', () => {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { serialize } from 'node:v8';
 import type { Reference } from 'isolated-vm';
 import { ARTIFACT_FILE, type Execution, type Failure, type TracedValue } from '../job.ts';
+import { readTable } from '../table.ts';
 import { messageOf } from '../text.ts';
 import { timingOf } from '../timing.ts';
 import { type Bundle, CompileError } from './bundle.ts';
@@ -85,18 +86,7 @@ export class Evaluation {
     this.#compile('program');
     this.#deadline = Date.now() + Math.ceil(spec.limits.seconds * 1000);
     const keys = { math: keyOf(`math/${seed}`), context: keyOf(`context/${seed}`) };
-    const setup: EvaluatorSetup = {
-      split,
-      stage,
-      seed,
-      params,
-      cases,
-      answers,
-      keys,
-      extras,
-      deadline: this.#deadline,
-      turn,
-    };
+    const setup: EvaluatorSetup = { split, stage, seed, params, cases, answers, keys, extras, turn };
     const host = this.#host();
     const ask = (method: keyof EvaluatorHost, args: unknown[]): unknown => Reflect.apply(host[method], host, args);
     const pooled = this.#isolate('evaluator');
@@ -122,15 +112,32 @@ export class Evaluation {
       log: (text) => this.#log('evaluator', text),
       trace: (label, value) => void this.#trace.push({ label: String(label), value: String(value) }),
       now: () => performance.now(),
+      millisecondsLeft: () => this.#deadline - Date.now(),
       source: () => this.task.spec.program.files,
       list: () => this.harness.list(),
-      read: (kind, path) => this.harness.read(kind, path),
+      read: (kind, path) => this.harness.read(kind, path, (text, name) => this.#parse(text, name)),
       describe: (role, thrown) => this.#bundle(role).describe(thrown),
       abort: (side, thrown) => this.#abort(side, thrown),
       watch: () => this.#watch(),
       fingerprint: (args) => createHash('sha256').update(serialize(args)).digest('base64'),
       timingOf,
     };
+  }
+
+  /**
+   * A table goes as JSON, which an isolate reads faster than it receives objects. Only a thread's first evaluation has
+   * to parse it, so the clock stands still meanwhile.
+   */
+  #parse(text: string, path: string): string {
+    const started = Date.now();
+    watchdog.rest();
+    try {
+      const json = JSON.stringify(readTable(text, path, this.task.spec.limits.memoryMb));
+      this.#deadline += Date.now() - started;
+      return json;
+    } finally {
+      if (this.#isWatched) this.#watch();
+    }
   }
 
   #watch(): void {

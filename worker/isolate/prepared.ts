@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { PACKAGES_FILE, packagesIn, programPackages } from '../packages.ts';
-import { readTable } from '../table.ts';
 import { bundle, type Bundled } from './bundler.ts';
 import type { Extras, Key } from './inside/protocol.ts';
 import { Library } from './library.ts';
@@ -53,8 +52,12 @@ export class PreparedHarness {
     return paths.map((path) => path.slice(DATA.length)).sort();
   }
 
-  /** A table comes as JSON, which an isolate reads faster than it receives objects. */
-  read(kind: 'text' | 'bytes' | 'csv', name: string): string | Uint8Array {
+  /** `parse` is called once for each table. */
+  read(
+    kind: 'text' | 'bytes' | 'csv',
+    name: string,
+    parse: (text: string, path: string) => string,
+  ): string | Uint8Array {
     const path = posix.join(DATA, name);
     const content = path.startsWith(DATA) ? this.sources.files[path] : undefined;
     if (content === undefined) {
@@ -65,7 +68,7 @@ export class PreparedHarness {
       return typeof content === 'string' ? new TextEncoder().encode(content) : new Uint8Array(content);
     if (typeof content !== 'string') throw new Error('it is not text. Read it with data.bytes().');
     if (kind === 'text') return content;
-    const table = this.#tables.get(path) ?? JSON.stringify(readTable(content, path));
+    const table = this.#tables.get(path) ?? parse(content, path);
     this.#tables.set(path, table);
     return table;
   }

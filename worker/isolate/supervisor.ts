@@ -6,8 +6,8 @@ import type { Execution, Failure, Job } from '../job.ts';
 import { loaderFlags, moduleUrl } from '../launch.ts';
 import { cacheLimits, type FromChild, limitFailure, sizeOf, type ToChild } from './messages.ts';
 
-/** How long past its limit a job may take to stop by itself. */
-const GRACE = { seconds: 1.5, share: 0.1 };
+/** How long past its limit a job may take to stop by itself. The limit leaves out sending and parsing its harness. */
+const GRACE = { seconds: 1.5, share: 0.1, secondsPerByte: 1e-6 };
 
 const NODE_FLAGS = [
   // isolated-vm asks for this.
@@ -91,7 +91,7 @@ export class Supervisor {
       this.#sent.set(hash, sizeOf(harness));
     }
     const id = this.#nextId++;
-    const seconds = limits.seconds * (1 + GRACE.share) + GRACE.seconds;
+    const seconds = limits.seconds * (1 + GRACE.share) + GRACE.seconds + GRACE.secondsPerByte * sizeOf(harness);
     // If this process was too busy to read an answer that came in time, the answer is read before the immediate.
     const timer = setTimeout(() => setImmediate(() => this.#expire(id)), Math.min(seconds * 1000, LONGEST_TIMER));
     try {

@@ -32,7 +32,7 @@ export type Entry = (...query: [] | [callback: number, args: unknown[]]) => Outc
 export function startEvaluator(
   module: Module,
   packages: Modules | undefined,
-  { keys, extras, answers, deadline, turn, ...job }: EvaluatorSetup,
+  { keys, extras, answers, turn, ...job }: EvaluatorSetup,
   ask: (method: string | symbol, args: unknown[]) => unknown,
   open: Reference<(role: Role) => Reference<Serve>>,
 ): Entry {
@@ -55,7 +55,6 @@ export function startEvaluator(
     blame,
     calls: 0,
     isAsync: false,
-    deadline,
     turn,
     markerOf: (value) => markers.get(value),
   };
@@ -171,8 +170,9 @@ function dataOf(host: EvaluatorHost): Data {
     try {
       return parse(host.read(kind, String(path)) as never);
     } catch (error) {
+      const { message } = error as Error;
       // A new error, for a stack that points at the evaluator's line.
-      throw new Error(`data/${path}: ${(error as Error).message}`, { cause: error });
+      throw new Error(message.startsWith(`data/${path}:`) ? message : `data/${path}: ${message}`, { cause: error });
     }
   }
   return {

@@ -17,10 +17,8 @@ import {
 } from './protocol.ts';
 import { copyFor, isPrimitive, thrownOf } from './values.ts';
 
-const { now } = Date;
-
 /** What the instances of one evaluation have in common. */
-export interface Boundary extends Pick<EvaluatorSetup, 'deadline' | 'turn'> {
+export interface Boundary extends Pick<EvaluatorSetup, 'turn'> {
   host: EvaluatorHost;
   blame: Blame;
   calls: number;
@@ -181,7 +179,7 @@ export class Instance {
     const calls = this.#boundary.calls++;
     if (calls === CALLS_WITH_TIMER) this.#boundary.host.watch();
     if (calls >= CALLS_WITH_TIMER) return undefined;
-    const left = this.#boundary.deadline - now();
+    const left = this.#boundary.host.millisecondsLeft();
     return left > 0 ? left : this.#fail({ message: TIMED_OUT, stack: '' }, true);
   }
 

@@ -89,8 +89,6 @@ export interface ProgramSetup {
 export interface EvaluatorSetup extends Pick<Job, 'split' | 'stage' | 'seed' | 'params' | 'cases' | 'answers'> {
   extras: Extras;
   keys: { math: Key; context: Key };
-  /** By `Date.now()`. */
-  deadline: number;
   turn: Int32Array;
 }
 
@@ -99,6 +97,7 @@ export interface EvaluatorHost {
   log(text: string): void;
   trace(label: string, value: string): void;
   now(): number;
+  millisecondsLeft(): number;
   source(): Record<string, string>;
   list(): string[];
   read(kind: 'text' | 'bytes' | 'csv', path: string): string | Uint8Array;
