@@ -93,6 +93,18 @@ describe('context', () => {
     ]);
   });
 
+  test.each([
+    ['an object', '({ list: [1] })', { list: [1] }],
+    ['a promise', 'Promise.resolve([7])', [7]],
+    ['an error', 'null.x', expect.stringMatching(/^seed.ts:1: TypeError/)],
+    ['a function', '() => 1', expect.stringMatching(/returned a function, which cannot be copied/)],
+  ])('a call may give %s after many have given numbers', async (_, answer, expected) => {
+    const program = `export const other = 0, f = (n) => (n < 99 ? n : ${answer});`;
+    const body = `const call = (n) => { try { return program.f(n); } catch (error) { return error.message; } };
+      return Array.from({ length: 101 }, (_, n) => call(n)).slice(98);`;
+    expect(await report(program, body)).toEqual([98, expected, expected]);
+  });
+
   test('a batch answers as single calls would', async () => {
     expect(await report(COUNTER, 'return [context.batch("f", [[1], [2], []]), context.batch("g", [[], []])];')).toEqual(
       [

@@ -8,8 +8,10 @@ import {
   type Export,
   NEVER_SETTLES,
   NO_MEMORY,
+  type Primitive,
   type Reply,
   Request,
+  REQUESTS,
   type Role,
   type Thrown,
   TIMED_OUT,
@@ -37,24 +39,20 @@ export class Instance {
   readonly #serve: Reference<Serve>;
   readonly #role: Role;
   readonly #boundary: Boundary;
-  readonly #options = {
-    timeout: undefined as number | undefined,
-    arguments: undefined as typeof COPY | undefined,
-    result: COPY,
-  };
   readonly #exports: Export[];
+  #answersPrimitives = true;
 
   constructor(serve: Reference<Serve>, role: Role, boundary: Boundary) {
     this.#serve = serve;
     this.#role = role;
     this.#boundary = boundary;
-    const listed = this.#cross([Request.load, 0]);
+    const listed = this.#cross(Request.load, 0);
     this.#exports = Array.isArray(listed) ? listed.map((item) => ({ ...item, name: String(item?.name) })) : [];
     this.facade = this.#makeFacade();
   }
 
   batch(name: string, argumentLists: unknown[][]): unknown[] {
-    const answers = this.#cross([Request.batch, this.#indexOf(name), ...this.#pack(name, argumentLists)], COPY);
+    const answers = this.#cross(Request.batch, this.#indexOf(name), this.#pack(name, argumentLists), COPY);
     if (Array.isArray(answers) && answers.length === argumentLists.length) return answers;
     throw new InstanceError(this.#role, `${name}() did not give one answer for each call of a batch.`);
   }
@@ -63,9 +61,9 @@ export class Instance {
   timed(name: string, args: unknown[]): { answer: unknown; milliseconds: number } {
     const { host } = this.#boundary;
     const index = this.#indexOf(name);
-    this.#cross([Request.stage, index, ...this.#pack(name, args)], COPY);
+    this.#cross(Request.stage, index, this.#pack(name, args), COPY);
     const started = host.now();
-    this.#cross([Request.run, index]);
+    this.#cross(Request.run, index);
     const milliseconds = host.now() - started;
     return { answer: this.#collect(), milliseconds };
   }
@@ -88,7 +86,7 @@ export class Instance {
       // Read once, so that the value which the evaluator checks is the value which it scores.
       const get = (): unknown => {
         blame.noteUncallable(name, new InstanceError(this.#role, uncallable));
-        return fix(name, this.#cross([Request.read, index]));
+        return fix(name, this.#cross(Request.read, index));
       };
       return Object.defineProperty(facade, name, { get, enumerable: true, configurable: true });
     });
@@ -96,15 +94,13 @@ export class Instance {
   }
 
   #call(name: string, index: number, args: unknown[]): unknown {
-    const reply = args.every(isPrimitive)
-      ? this.#send([Request.call, index, ...args])
-      : this.#sendCopies(name, index, args);
+    const reply = args.every(isPrimitive) ? this.#send(Request.call, index, args) : this.#sendCopies(name, index, args);
     return typeof reply === 'object' && reply !== null ? this.#returned(reply) : reply;
   }
 
   #sendCopies(name: string, index: number, args: unknown[]): Reply {
     const [hasCallbacks, copies] = this.#pack(name, args);
-    return this.#send([hasCallbacks ? Request.callWithCallbacks : Request.call, index, ...copies], COPY);
+    return this.#send(hasCallbacks ? Request.callWithCallbacks : Request.call, index, copies, COPY);
   }
 
   #returned(reply: Extract<Reply, object>): unknown {
@@ -137,19 +133,22 @@ export class Instance {
     return new InstanceError(this.#role, `The ${this.#role} must export "${name}". ${found}`);
   }
 
-  #cross(request: Parameters<Serve>, copyArguments?: typeof COPY): unknown {
-    return this.#valueOf(this.#send(request, copyArguments));
+  #cross(request: number, index: number, args: unknown[] = [], copyArguments?: typeof COPY): unknown {
+    return this.#valueOf(this.#send(request, index, args, copyArguments));
   }
 
-  #send(request: Parameters<Serve>, copyArguments?: typeof COPY): Reply {
+  #send(request: number, index: number, args: unknown[] = [], copyArguments?: typeof COPY): Reply {
     const { turn, blame } = this.#boundary;
     blame.noteProgress();
-    this.#options.timeout = this.#timeout();
-    this.#options.arguments = copyArguments;
+    const timeout = this.#timeout();
+    const head = index * REQUESTS + request;
+    const isBare = request === Request.call && !timeout && !copyArguments && this.#answersPrimitives;
     let reply: Reply;
     turn[0] = this.#role === 'program' ? Turn.program : Turn.evaluator;
     try {
-      reply = this.#serve.applySync(undefined, request as [number, number], this.#options);
+      reply = isBare
+        ? this.#applyBare(head, args)
+        : this.#serve.applySync(head, args as [], { timeout, arguments: copyArguments, result: COPY });
     } catch (error) {
       // What the program throws comes back as a reply. This is a limit, or a rejection that nothing handled.
       this.#fail(thrownOf(error), true);
@@ -158,8 +157,20 @@ export class Instance {
     return reply;
   }
 
+  /** To read options costs isolated-vm a third as much as the call. Without them, an object takes a second crossing. */
+  #applyBare(head: number, args: unknown[]): Reply {
+    const reply = this.#serve.applySync(head, args as []) as Primitive | Reference<Reply>;
+    if (isPrimitive(reply)) return reply;
+    this.#answersPrimitives = false;
+    try {
+      return reply.copySync();
+    } finally {
+      reply.release();
+    }
+  }
+
   #collect(): unknown {
-    const reply = this.#send([Request.collect, 0]);
+    const reply = this.#send(Request.collect, 0);
     if (!isPrimitive(reply) && 'promised' in reply) this.#fail({ message: NEVER_SETTLES, stack: '' }, true);
     return this.#valueOf(reply);
   }

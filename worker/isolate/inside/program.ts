@@ -8,11 +8,12 @@ import {
   type ProgramSetup,
   type Reply,
   Request,
+  REQUESTS,
 } from './protocol.ts';
 import { copyFor, copyOf, isPrimitive, replyOf, thrownOf } from './values.ts';
 
-/** Answers one `Request` about the export with that index. */
-export type Serve = (request: number, index: number, ...args: unknown[]) => Reply;
+/** Answers one `Request` about one export. Both come in `this`, which crosses at less cost than arguments do. */
+export type Serve = (this: number, ...args: unknown[]) => Reply;
 
 const { apply } = Reflect;
 
@@ -81,9 +82,10 @@ export function startProgram(
     return settled(isAsync ? Promise.all(answers) : answers, (value) => ({ value }));
   }
 
-  return (request, index, ...args) => {
+  return function (...args) {
+    const index = (this / REQUESTS) | 0;
     try {
-      switch (request) {
+      switch (this % REQUESTS) {
         case Request.call:
           return returned(index, invoke(index, args));
         case Request.callWithCallbacks:

@@ -36,6 +36,9 @@ export const Request = {
   collect: 7,
 } as const;
 
+/** A request about the export with some index crosses as one number: `index * REQUESTS + request`. */
+export const REQUESTS = Object.keys(Request).length;
+
 export interface Export {
   name: string;
   callable: boolean;
