@@ -2,8 +2,9 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { ADDON_PACKAGE } from '../../scripts/addon.js';
 import type { Job, Scorer } from '../../worker/job.ts';
-import { median } from '../../worker/statistics.ts';
+import { median, sum } from '../../worker/statistics.ts';
 import { jobOf, startScorer } from '../support/scoring.ts';
 import { cpuMilliseconds } from './footprint.ts';
 
@@ -22,7 +23,10 @@ export interface SandboxFigures {
   cpuMillisecondsPerTrivialJob: number | null;
   /** The child's resident memory after a tenth of the trivial jobs, and after all. */
   megabytes: [number, number] | null;
+  /** One call of the program from its evaluator. */
   microsecondsPerCall: number;
+  /** The same, over one `applySync` from an isolate to another with nothing round it. */
+  callOverBare: number;
 }
 
 /** Integer and float arithmetic, typed arrays, and short-lived objects. */
@@ -41,8 +45,15 @@ const WORK = `function work() {
 }`;
 
 const TIMED = 'const started = Date.now(); work(); const milliseconds = Date.now() - started;';
-const CALLS = 200_000;
-const JOBS_PER_ROUND = 12;
+const CALLS = 100_000;
+const CALLING = `const started = Date.now(); for (let n = 0; n < ${CALLS}; ) n = next(n); return Date.now() - started;`;
+const JOBS_PER_LANE = 3;
+
+const BARE_CALLS = `
+  const { Isolate } = require('${ADDON_PACKAGE}');
+  const [caller, callee] = [new Isolate(), new Isolate()].map((isolate) => isolate.createContextSync());
+  const next = callee.evalSync('(n) => n + 1', { reference: true });
+  console.log(String(caller.evalClosureSync('const next = (n) => $0.applySync(undefined, [n]); ${CALLING}', [next])));`;
 
 const run = promisify(execFile);
 
@@ -53,7 +64,7 @@ const compute = jobOf({
 
 const calls = jobOf({
   program: 'export const next = (n) => n + 1;',
-  evaluator: `export function evaluate({ next }) { const started = Date.now(); for (let n = 0; n < ${CALLS}; ) n = next(n); return Date.now() - started; }`,
+  evaluator: `export function evaluate({ next }) { ${CALLING} }`,
 });
 
 const trivial = jobOf({ program: '', evaluator: 'export const evaluate = (program) => program.f0(1);' });
@@ -78,6 +89,10 @@ async function scoreOf(scorer: Scorer, job: Job): Promise<number> {
   return score;
 }
 
+async function printedBy(script: string, ...flags: string[]): Promise<number> {
+  return Number((await run(process.execPath, [...flags, '-e', script], { cwd: import.meta.dirname })).stdout);
+}
+
 async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
   const started = performance.now();
   await work();
@@ -90,16 +105,25 @@ async function medianOf(times: number, measure: () => Promise<number>): Promise<
   return median(values);
 }
 
+/** The median of each measure. They take turns, so that a slow spell of the machine falls on them all. */
+async function inTurns<Name extends string>(
+  times: number,
+  measures: Record<Name, () => Promise<number>>,
+): Promise<Record<Name, number>> {
+  const series = (Object.keys(measures) as Name[]).map((name) => ({ name, values: [] as number[] }));
+  for (let turn = 0; turn < times; turn++) for (const { name, values } of series) values.push(await measures[name]());
+  return Object.fromEntries(series.map(({ name, values }) => [name, median(values)])) as Record<Name, number>;
+}
+
 /** Jobs a second with two at a time, over the same with one at a time. */
-function gainFromTwo(job: () => Promise<unknown>): Promise<number> {
-  function round(lanes: number): Promise<number> {
-    let left = JOBS_PER_ROUND;
-    async function lane(): Promise<void> {
-      while (left-- > 0) await job();
-    }
-    return millisecondsOf(() => Promise.all(Array.from({ length: lanes }, lane)));
+async function gainFromTwo(job: () => Promise<unknown>): Promise<number> {
+  async function lane(): Promise<number> {
+    const started = performance.now();
+    for (let done = 0; done < JOBS_PER_LANE; done++) await job();
+    return JOBS_PER_LANE / (performance.now() - started);
   }
-  return medianOf(5, async () => (await round(1)) / (await round(2)));
+  const alone = await lane();
+  return sum(await Promise.all([lane(), lane()])) / alone;
 }
 
 /** Of the sandbox process that was started last. */
@@ -117,8 +141,7 @@ export async function benchSandbox(trivialJobs = 3_000): Promise<SandboxFigures>
   const runTrivial = async (until: number): Promise<void> => {
     while (variant < until) await scoreOf(scorer, trivialJob(variant++));
   };
-  const inNode = async (): Promise<number> =>
-    Number((await run(process.execPath, ['-e', `${WORK} ${TIMED} console.log(String(milliseconds));`])).stdout);
+  const inNode = (): Promise<number> => printedBy(`${WORK} ${TIMED} console.log(String(milliseconds));`);
   const runCompute = (): Promise<number> => scoreOf(scorer, compute);
 
   try {
@@ -126,17 +149,23 @@ export async function benchSandbox(trivialJobs = 3_000): Promise<SandboxFigures>
     const [early, counted] = [childUsage(), trivialJobs - variant];
     const milliseconds = await millisecondsOf(() => runTrivial(trivialJobs));
     const late = childUsage();
+    const gains = await inTurns(9, { threads: () => gainFromTwo(runCompute), processes: () => gainFromTwo(inNode) });
+    const calling = await inTurns(9, {
+      ours: () => scoreOf(scorer, calls),
+      bare: () => printedBy(BARE_CALLS, '--no-node-snapshot'),
+    });
     return {
       sandboxOverNode: await medianOf(7, async () => (await runCompute()) / (await inNode())),
-      twoThreadsOverOne: await gainFromTwo(runCompute),
-      twoProcessesOverOne: await gainFromTwo(inNode),
+      twoThreadsOverOne: gains.threads,
+      twoProcessesOverOne: gains.processes,
       millisecondsPerTrivialJob: milliseconds / counted,
       millisecondsPerBundledJob: await medianOf(300, () =>
         millisecondsOf(() => scoreOf(scorer, bundledJob(variant++))),
       ),
       cpuMillisecondsPerTrivialJob: early && late && (late.cpuMilliseconds - early.cpuMilliseconds) / counted,
       megabytes: early && late && [early.megabytes, late.megabytes],
-      microsecondsPerCall: (1000 * (await medianOf(3, () => scoreOf(scorer, calls)))) / CALLS,
+      microsecondsPerCall: (1000 * calling.ours) / CALLS,
+      callOverBare: calling.ours / calling.bare,
     };
   } finally {
     await scorer.close();
