@@ -26,14 +26,20 @@ function counted(runtime: Runtime, load: Machine['load']): Runtime {
   };
 }
 
+/** The child process tests the addon as it starts, so the search for a better build can wait until that fails. */
+async function start(runtime: IsolateRuntime | ProcessRuntime): Promise<void> {
+  try {
+    await runtime.ready();
+  } catch (error) {
+    if (!(runtime instanceof IsolateRuntime)) throw error;
+    ensureAddon();
+    await runtime.ready();
+  }
+}
+
 /** Starts the runtimes that the operator allows, and refuses to go on if one of them cannot keep programs in. */
 export async function startMachine({ runtimes: allowed, threads, process: options }: Config): Promise<Machine> {
   const runtimes = threads > 0 ? [...new Set(allowed)] : [];
-  try {
-    if (runtimes.includes('isolate')) ensureAddon();
-  } catch (error) {
-    throw new Refusal(messageOf(error));
-  }
   const started = runtimes.map(
     (name) => [name, name === 'isolate' ? new IsolateRuntime(threads) : new ProcessRuntime(options)] as const,
   );
@@ -43,7 +49,7 @@ export async function startMachine({ runtimes: allowed, threads, process: option
     threads,
   );
   try {
-    await Promise.all(started.map(([, runtime]) => runtime.ready()));
+    await Promise.all(started.map(([, runtime]) => start(runtime)));
   } catch (error) {
     await scorer.close();
     throw new Refusal(messageOf(error));

@@ -1,24 +1,22 @@
 /** The npm packages of a problem, which the command line bundles into one of its files. */
-import { z } from 'zod';
 import type { Files } from './job.ts';
 
 export const PACKAGES_FILE = 'package-bundle.json';
 
-/** By the specifier that imports each. */
-export const Packages = z.record(
-  z.string(),
-  z.object({
-    /** A CommonJS module that needs no other file. */
-    code: z.string(),
-    /** A seed imports it. The others are the evaluator's alone, and may hold the answer. */
-    forProgram: z.boolean(),
-  }),
-);
-export type Packages = z.infer<typeof Packages>;
+interface Package {
+  /** A CommonJS module that needs no other file. */
+  code: string;
+  /** A seed imports it. The others are the evaluator's alone, and may hold the answer. */
+  forProgram: boolean;
+}
 
+/** By the specifier that imports each. */
+export type Packages = Record<string, Package>;
+
+/** The file was validated as the problem was read. To load zod here would double the time that a thread takes to start. */
 export function packagesIn(files: Files): Packages {
   const content = files[PACKAGES_FILE] ?? '{}';
-  return Packages.parse(JSON.parse(typeof content === 'string' ? content : new TextDecoder().decode(content)));
+  return JSON.parse(typeof content === 'string' ? content : new TextDecoder().decode(content)) as Packages;
 }
 
 export function programPackages(packages: Packages): Packages {

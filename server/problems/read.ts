@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { z } from 'zod';
 import type { Files, Harness, Program } from '../../worker/job.ts';
-import { PACKAGES_FILE, packagesIn } from '../../worker/packages.ts';
+import { PACKAGES_FILE, type Packages, packagesIn } from '../../worker/packages.ts';
 import { isProse } from '../../worker/prose.ts';
 import { Refusal } from '../errors.ts';
 import { hashOfFiles } from '../hash.ts';
@@ -142,9 +143,14 @@ function referencesOf(folder: Folder, notes: string[]): Record<string, string> {
   return Object.fromEntries(documents);
 }
 
+const BundledPackages: z.ZodType<Packages> = z.record(
+  z.string(),
+  z.object({ code: z.string(), forProgram: z.boolean() }),
+);
+
 function checkPackages(files: Files): void {
   try {
-    packagesIn(files);
+    BundledPackages.parse(packagesIn(files));
   } catch {
     throw new Refusal(`${PACKAGES_FILE} is damaged. Delete it, and submit the folder with the command line.`);
   }

@@ -1,3 +1,4 @@
+/** Runs only from source, and once in a build, where `scripts/bootstrap.js` replaces it with its exports. */
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import { moduleUrl } from '../launch.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { TraceMap } from '@jridgewell/trace-mapping';
-import { build, type BundleError, type Plugin, type RolldownError } from 'rolldown';
+import type { BundleError, Plugin, RolldownError } from 'rolldown';
 import type { Files } from '../job.ts';
 import { Bundle, CompileError } from './bundle.ts';
 import { importRefusal } from './inside/module.ts';
@@ -33,6 +33,7 @@ async function link(
   packages: ReadonlySet<string>,
   format: 'cjs' | 'esm' = 'cjs',
 ): Promise<Bundle> {
+  const { build } = await import('rolldown');
   const built = await build({
     input: ROOT,
     plugins: [inMemory(entry, files, packages)],

@@ -16,6 +16,8 @@ const NODE_FLAGS = [
   '--max-semi-space-size=16',
   // When V8 optimises running loops in the background, an instance now and then stays 15 times as slow for good.
   '--no-concurrent-osr',
+  // Each new context would rebuild its hash tables. Code that makes keys collide only spends its own time limit.
+  '--no-rehash-snapshot',
 ];
 
 const LONGEST_TIMER = 2 ** 31 - 1;
