@@ -14,12 +14,12 @@ export interface Machine extends Scorer {
   readonly load: { busy: number; finished: number };
 }
 
-function counted(runtime: Runtime, load: Machine['load']): Runtime {
+function counted(runtime: Runtime, jobs: { open: number; finished: number }): Runtime {
   return {
     async execute(job) {
-      load.busy += 1;
-      const execution = await runtime.execute(job).finally(() => (load.busy -= 1));
-      load.finished += 1;
+      jobs.open += 1;
+      const execution = await runtime.execute(job).finally(() => (jobs.open -= 1));
+      jobs.finished += 1;
       return execution;
     },
     close: () => runtime.close(),
@@ -43,9 +43,18 @@ export async function startMachine({ runtimes: allowed, threads, process: option
   const started = runtimes.map(
     (name) => [name, name === 'isolate' ? new IsolateRuntime(threads) : new ProcessRuntime(options)] as const,
   );
-  const load = { busy: 0, finished: 0 };
+  const jobs = { open: 0, finished: 0 };
+  const load = {
+    // Quick jobs may be waiting in their runtime.
+    get busy() {
+      return Math.min(jobs.open, threads);
+    },
+    get finished() {
+      return jobs.finished;
+    },
+  };
   const scorer = new LocalScorer(
-    Object.fromEntries(started.map(([name, runtime]) => [name, counted(runtime, load)])),
+    Object.fromEntries(started.map(([name, runtime]) => [name, counted(runtime, jobs)])),
     threads,
   );
   try {

@@ -71,6 +71,8 @@ export type Execution = ({ returned: unknown } | { failure: Failure } | { questi
   trace: TracedValue[];
   /** Set where no sandbox of ours stood round the run. */
   provenance?: 'unsandboxed' | 'external';
+  /** Set by a runtime that has a queue of its own: the job's time without its wait there. */
+  milliseconds?: number;
 };
 
 /** Runs any number of jobs at once; the caller limits how many. Rejects only when the system itself is broken. */

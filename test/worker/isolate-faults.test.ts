@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { IsolateRuntime } from '../../worker/isolate/runtime.ts';
-
+import { Supervisor } from '../../worker/isolate/supervisor.ts';
 import { jobOf, startScorer } from '../support/scoring.ts';
 
 const scorer = startScorer();
@@ -80,6 +80,27 @@ describe('a bad program is one failed result', () => {
     const error = expect.stringMatching(new RegExp(`^seed\\.ts:1: .*${message}`));
     expect(await bad(body, PLAIN, LONG)).toMatchObject({ status: 'error', blame: 'program', error });
   });
+});
+
+test('a job that waits in the child process is not charged for the wait', async () => {
+  const runtime = new IsolateRuntime(1);
+  const kill = vi.spyOn(Supervisor.prototype, 'kill');
+  const jobs = [
+    jobOf({
+      evaluator: PLAIN,
+      program: 'export function f() { for (const end = Date.now() + 4e3; Date.now() < end; ); }',
+    }),
+    jobOf({ evaluator: PLAIN, program: 'export function f() {}', limits: { seconds: 1 } }),
+  ];
+  try {
+    const [slow, quick] = await Promise.all(jobs.map((job) => runtime.execute(job)));
+    expect([slow, quick]).toMatchObject([{ returned: 1 }, { returned: 1 }]);
+    expect(quick.milliseconds).toBeLessThan(slow.milliseconds);
+    expect(kill).not.toHaveBeenCalled();
+  } finally {
+    kill.mockRestore();
+    await runtime.close();
+  }
 });
 
 describe('one budget covers the whole evaluation', () => {

@@ -3,6 +3,7 @@ import { writeSync } from 'node:fs';
 import { Piscina } from 'piscina';
 import type { Execution } from '../job.ts';
 import { moduleUrl } from '../launch.ts';
+import { Slots } from '../slots.ts';
 import { sum } from '../statistics.ts';
 import { messageOf } from '../text.ts';
 import { loadAddon } from './addon.ts';
@@ -21,6 +22,8 @@ const MB = 2 ** 20;
 const WATCH_MILLISECONDS = 20;
 
 const threads = Number(process.argv[2]);
+/** Jobs wait here, not in Piscina, where one that has to be sent again with its sources would lose its place. */
+const slots = new Slots(threads);
 const sourcesByHash = new Map<string, Sources>();
 const running = new Map<number, Task & { reported?: number }>();
 let watcher: NodeJS.Timeout | undefined;
@@ -56,16 +59,20 @@ function watch(): void {
 
 async function execute(pool: Piscina<Task, Execution | null>, id: number, spec: JobSpec): Promise<void> {
   const sources = sourcesByHash.get(spec.hash);
+  const release = await slots.acquire();
+  const started = performance.now();
   const task = { spec, turn: new Int32Array(new SharedArrayBuffer(4)) };
   running.set(id, task);
   watcher ??= setInterval(watch, WATCH_MILLISECONDS);
   try {
     const execution = (await pool.run(task)) ?? (await pool.run({ ...task, sources }));
-    tell(execution ? { id, execution } : { id, error: 'The harness was not sent.' });
+    const milliseconds = performance.now() - started;
+    tell(execution ? { id, execution: { ...execution, milliseconds } } : { id, error: 'The harness was not sent.' });
   } catch (error) {
     tell({ id, error: messageOf(error) });
   } finally {
     running.delete(id);
+    release();
   }
 }
 

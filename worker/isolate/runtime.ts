@@ -4,13 +4,12 @@ import { type Crash, Supervisor } from './supervisor.ts';
 
 /** Runs TypeScript and JavaScript in V8 isolates, in a child process that is replaced when a program kills it. */
 export class IsolateRuntime implements Runtime {
-  readonly #slots: Slots;
+  /** The child limits how many jobs run. This only lets one have the child to itself. */
+  readonly #slots = new Slots(Number.MAX_SAFE_INTEGER);
   #supervisor?: Supervisor;
   #isClosed = false;
 
-  constructor(private readonly threads: number) {
-    this.#slots = new Slots(threads);
-  }
+  constructor(private readonly threads: number) {}
 
   /** Starts the child. Rejects, saying what to do, unless the addon loads and has its security fix. */
   async ready(): Promise<void> {
@@ -21,7 +20,7 @@ export class IsolateRuntime implements Runtime {
     const first = await this.#slots.hold({}, () => this.#run(job, job.harness.timed));
     if (!('suspected' in first)) return first;
     // A crash takes every job in flight with it. Only the one that crashes again, alone, is to blame.
-    const second = await this.#slots.hold({ size: this.threads }, () => this.#run(job, true));
+    const second = await this.#slots.hold({ size: this.#slots.capacity }, () => this.#run(job, true));
     return 'suspected' in second ? { failure: second.suspected, logs: '', trace: [] } : second;
   }
 

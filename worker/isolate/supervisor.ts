@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import type { Execution, Failure, Job } from '../job.ts';
 import { loaderFlags, moduleUrl } from '../launch.ts';
+import { Slots } from '../slots.ts';
 import { cacheLimits, type FromChild, limitFailure, sizeOf, type ToChild } from './messages.ts';
 
 /** How long past its limit a job may take to stop by itself. The limit leaves out sending and parsing its harness. */
@@ -43,6 +44,8 @@ export class Supervisor {
   readonly ready: Promise<void>;
   readonly ended: Promise<void>;
   readonly #child: ChildProcess;
+  /** Follows the child's own queue, so that a job's deadline starts when the job does. */
+  readonly #threads: Slots;
   readonly #pending = new Map<number, PendingJob>();
   /** The sizes of the harnesses that the child holds. */
   readonly #sent = new LRUCache<string, number>({
@@ -54,6 +57,7 @@ export class Supervisor {
   #isAlive = true;
 
   constructor(threads: number) {
+    this.#threads = new Slots(threads);
     this.#child = fork(moduleUrl('child', import.meta.url), [String(threads)], {
       execArgv: [...NODE_FLAGS, ...loaderFlags],
       env: {},
@@ -84,7 +88,7 @@ export class Supervisor {
     return this.#isAlive;
   }
 
-  /** To be called once `ready`, while it is alive, with at most one job for each thread. */
+  /** To be called once `ready`, while it is alive. */
   async run(job: Job, cold: boolean): Promise<Execution | Crash> {
     const { harness, ...rest } = job;
     const { hash, limits, evaluator, files, reference } = harness;
@@ -93,17 +97,20 @@ export class Supervisor {
       this.#sent.set(hash, sizeOf(harness));
     }
     const id = this.#nextId++;
+    const ending = new Promise<Execution | Crash>((resolve, reject) => {
+      this.#pending.set(id, { job, running: 'program', overdue: false, resolve, reject });
+    });
+    this.#holdOpen();
+    this.#send({ id, spec: { ...rest, hash, limits, cold } });
+    const release = await this.#threads.acquire();
     const seconds = limits.seconds * (1 + GRACE.share) + GRACE.seconds + GRACE.secondsPerByte * sizeOf(harness);
     // If this process was too busy to read an answer that came in time, the answer is read before the immediate.
     const timer = setTimeout(() => setImmediate(() => this.#expire(id)), Math.min(seconds * 1000, LONGEST_TIMER));
     try {
-      return await new Promise((resolve, reject) => {
-        this.#pending.set(id, { job, running: 'program', overdue: false, resolve, reject });
-        this.#holdOpen();
-        this.#send({ id, spec: { ...rest, hash, limits, cold } });
-      });
+      return await ending;
     } finally {
       clearTimeout(timer);
+      release();
       this.#pending.delete(id);
       this.#holdOpen();
     }
