@@ -71,7 +71,7 @@ export type Execution = ({ returned: unknown } | { failure: Failure } | { questi
   trace: TracedValue[];
   /** Set where no sandbox of ours stood round the run. */
   provenance?: 'unsandboxed' | 'external';
-  /** Set by a runtime that has a queue of its own: the job's time without its wait there. */
+  /** Set by a runtime that has a queue of its own: the time of the evaluation alone. */
   milliseconds?: number;
 };
 

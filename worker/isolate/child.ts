@@ -60,14 +60,12 @@ function watch(): void {
 async function execute(pool: Piscina<Task, Execution | null>, id: number, spec: JobSpec): Promise<void> {
   const sources = sourcesByHash.get(spec.hash);
   const release = await slots.acquire();
-  const started = performance.now();
   const task = { spec, turn: new Int32Array(new SharedArrayBuffer(4)) };
   running.set(id, task);
   watcher ??= setInterval(watch, WATCH_MILLISECONDS);
   try {
     const execution = (await pool.run(task)) ?? (await pool.run({ ...task, sources }));
-    const milliseconds = performance.now() - started;
-    tell(execution ? { id, execution: { ...execution, milliseconds } } : { id, error: 'The harness was not sent.' });
+    tell(execution ? { id, execution } : { id, error: 'The harness was not sent.' });
   } catch (error) {
     tell({ id, error: messageOf(error) });
   } finally {

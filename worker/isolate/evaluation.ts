@@ -53,6 +53,7 @@ export class Evaluation {
   /** Time spent answering the program's callbacks. */
   #queryMilliseconds = 0;
   #queries = 0;
+  #parseMilliseconds = 0;
   #isWatched = false;
   #entry?: Reference<Entry>;
   #failure?: Failure;
@@ -65,6 +66,7 @@ export class Evaluation {
   ) {}
 
   run(): Execution {
+    const started = performance.now();
     let ending: Ending = { returned: undefined };
     try {
       ending = this.#evaluate();
@@ -75,7 +77,13 @@ export class Evaluation {
     } finally {
       watchdog.rest();
     }
-    return { ...(this.#failure ? { failure: this.#failure } : ending), logs: this.#logs, trace: this.#trace };
+    const milliseconds = performance.now() - started - this.#parseMilliseconds;
+    return {
+      ...(this.#failure ? { failure: this.#failure } : ending),
+      logs: this.#logs,
+      trace: this.#trace,
+      milliseconds,
+    };
   }
 
   #evaluate(): Ending {
@@ -129,11 +137,13 @@ export class Evaluation {
    * to parse it, so the clock stands still meanwhile.
    */
   #parse(text: string, path: string): string {
-    const started = Date.now();
+    const started = performance.now();
     watchdog.rest();
     try {
       const json = JSON.stringify(readTable(text, path, this.task.spec.limits.memoryMb));
-      this.#deadline += Date.now() - started;
+      const spent = Math.floor(performance.now() - started);
+      this.#deadline += spent;
+      this.#parseMilliseconds += spent;
       return json;
     } finally {
       if (this.#isWatched) this.#watch();
