@@ -141,7 +141,8 @@ export function zip(files: Files): Uint8Array {
     chunks.push(chunk);
   });
   for (const [path, content] of Object.entries(files)) {
-    const file = new ZipDeflate(path);
+    // On a large table, the lowest level takes half the time and a twentieth more room.
+    const file = new ZipDeflate(path, { level: 1 });
     archive.add(file);
     file.push(typeof content === 'string' ? Buffer.from(content) : content, true);
   }
