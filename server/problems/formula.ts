@@ -15,8 +15,9 @@ import type { Manifest } from './manifest.ts';
 /** Past this many cells, a fit may need more than the gallery's limits. */
 const SMALL_TABLE = 10_000;
 
-/** An evaluation predicts every row, so a file past `from` is cut to a sample. One past `to` is too large to read. */
-const SAMPLED = { from: 16 * 2 ** 20, to: 48 * 2 ** 20, rows: 10_000 };
+/** An evaluation predicts every row, so a table with more is cut to a sample of about this many. */
+const MOST_ROWS = 10_000;
+const MOST_CHARACTERS = 48 * 2 ** 20;
 
 export const TABLE_NAME = /\.[ct]sv$/i;
 
@@ -47,7 +48,7 @@ export function tableIn(files: Files): Table {
   if (others.length > 0 || !TABLE_NAME.test(path) || typeof text !== 'string')
     throw new Refusal('Give exactly one .csv or .tsv file. A spreadsheet can save a sheet as CSV.');
   const file = posix.basename(path);
-  if (text.length > SAMPLED.to) throw tooLarge(file, megabytes(SAMPLED.to), 'Keep a sample of its rows.');
+  if (text.length > MOST_CHARACTERS) throw tooLarge(file, megabytes(MOST_CHARACTERS), 'Keep a sample of its rows.');
   const rows = rowsOf(text, file);
   if (rows.length === 0) throw new Refusal(`${file} has no rows. It needs a line of column names, and data below it.`);
   const columns = Object.keys(rows[0] ?? {}).filter(
@@ -71,8 +72,8 @@ export function tableIn(files: Files): Table {
       ? `Columns that mostly hold no number are left out: ${textual.join(', ')}. A number with a unit counts as text.`
       : '';
   const notes = [skipped, gaps].filter(Boolean);
-  if (text.length <= SAMPLED.from) return { file, text, rows: rows.length, columns, notes };
-  const share = SAMPLED.rows / complete;
+  if (complete <= MOST_ROWS) return { file, text, rows: rows.length, columns, notes };
+  const share = MOST_ROWS / complete;
   // Unlike every nth row, multiples of an irrational number fall in step with no pattern in the file.
   const sample = rows.filter((_, index) => (index * Math.SQRT2) % 1 < share);
   notes.push(`The search uses ${sample.length} of the ${rows.length} rows, from all over the file.`);

@@ -138,3 +138,4 @@ for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| $
 console.log(`\nA compute-bound program in the sandbox, over plain Node: ${shown(sandbox.sandboxOverNode)}`);
 console.log(`Two evaluation threads over one: ${shown(sandbox.twoThreadsOverOne)}`);
 console.log(`Two processes of plain Node over one: ${shown(sandbox.twoProcessesOverOne)}`);
+console.log(`One call of the program, over a bare applySync: ${shown(sandbox.callOverBare)}`);

@@ -7,16 +7,16 @@ const tableOf = (rows) => {
   return tableIn({ 'a.csv': `x;y;note\n${lines.join('')}` });
 };
 
-test('a formula is fitted to every row of a table of up to 16 MB', () => {
-  expect(tableOf(90_000).rows).toBe(90_000);
+test('a formula is fitted to every row of a table of up to 10,000 rows', () => {
+  expect(tableOf(10_000).rows).toBe(10_000);
 });
 
 test('a larger table is cut to rows from all over it', () => {
-  const { text, notes } = tableOf(120_000);
+  const { text, notes } = tableOf(30_000);
   const rows = readTable(text, 'a.csv');
-  expect(notes).toContain(`The search uses ${rows.length} of the 120000 rows, from all over the file.`);
+  expect(notes).toContain(`The search uses ${rows.length} of the 30000 rows, from all over the file.`);
   expect(rows.length / 10_000).toBeCloseTo(1);
-  expect(rows.filter(({ x }) => x < 60_000).length / rows.length).toBeCloseTo(0.5);
+  expect(rows.filter(({ x }) => x < 15_000).length / rows.length).toBeCloseTo(0.5);
   expect(rows.filter(({ y }) => y === 1.5).length / rows.length).toBeCloseTo(0.5);
 });
 
