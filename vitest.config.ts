@@ -1,17 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
-/** These kill servers and databases again and again, or time a repository, which takes CI past its 15 minutes. */
-const SLOW = [
-  'test/ops/crash.test.ts',
-  'test/ops/fleet.test.ts',
-  'test/store/faults.test.ts',
-  'test/docs/repository.test.ts',
-];
-
-export default defineConfig(({ mode }) => ({
+export default defineConfig({
   test: {
-    include: mode === 'slow' ? [...SLOW, 'test/agents/real.test.ts'] : ['test/**/*.test.ts'],
-    exclude: mode === 'slow' ? [] : SLOW,
+    include: ['test/**/*.test.ts'],
     // Tests start real processes and databases. These limits catch hangs; they do not measure speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
@@ -22,4 +13,4 @@ export default defineConfig(({ mode }) => ({
     restoreMocks: true,
     unstubEnvs: true,
   },
-}));
+});
