@@ -1,6 +1,5 @@
-import { parse, stringify } from 'yaml';
-import { builtinFiles } from './problems/builtin.ts';
-import type { Manifest } from './problems/manifest.ts';
+import { stringify } from 'yaml';
+import { builtinParts } from './problems/builtin.ts';
 import type { ProblemRegistry } from './problems/registry.ts';
 import type { SearchRequest } from './search/request.ts';
 
@@ -12,8 +11,7 @@ const ABOUT =
  * can take a minute to find one. On a long instance about one in ten does.
  */
 export async function exampleRequest(problems: ProblemRegistry): Promise<SearchRequest> {
-  const { 'problem.yaml': source = '', ...code } = await builtinFiles('bin-packing');
-  const gallery = parse(Buffer.from(source).toString()) as Manifest;
+  const [gallery, code] = await builtinParts('bin-packing');
   const manifest = {
     ...gallery,
     name: 'bin-packing-weibull',

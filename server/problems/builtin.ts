@@ -1,11 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parse } from 'yaml';
 import type { Files } from '../../worker/job.ts';
 import { assetUrl } from '../../worker/launch.ts';
 import { Refusal } from '../errors.ts';
 import { suggest } from '../validate.ts';
 import { readFolder } from './folder.ts';
+import type { Manifest } from './manifest.ts';
 
 const GALLERY = fileURLToPath(assetUrl('problems/'));
 
@@ -21,4 +23,10 @@ export async function builtinFiles(name: string): Promise<Files> {
   const known = builtinNames();
   if (!known.includes(name)) throw new Refusal(`There is no built-in problem "${name}". ${suggest(name, known)}`, 404);
   return readFolder(join(GALLERY, name));
+}
+
+/** For making a variant of one: its manifest as it is written, and its other files. */
+export async function builtinParts(name: string): Promise<[manifest: Manifest, others: Files]> {
+  const { 'problem.yaml': source = '', ...others } = await builtinFiles(name);
+  return [parse(Buffer.from(source).toString()) as Manifest, others];
 }

@@ -1,16 +1,15 @@
 /** Makes a problem of a lone CSV file: the gallery's `fit-formula`, with that data. */
 import { posix } from 'node:path';
 import { stringify as csvOf } from 'csv-stringify/sync';
-import { parse, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import type { Files } from '../../worker/job.ts';
 import { readTable } from '../../worker/table.ts';
 import { messageOf } from '../../worker/text.ts';
 import { Refusal } from '../errors.ts';
 import { suggest } from '../validate.ts';
-import { builtinFiles } from './builtin.ts';
+import { builtinParts } from './builtin.ts';
 import { decodeFile } from './decode.ts';
 import { megabytes, tooLarge } from './limits.ts';
-import type { Manifest } from './manifest.ts';
 
 /** Past this many cells, a fit may need more than the gallery's limits. */
 const SMALL_TABLE = 10_000;
@@ -91,8 +90,7 @@ export async function formulaProblem(
     throw new Refusal(
       [`target: ${file} has no column of numbers "${wanted}".`, suggest(wanted, columns), ...notes].join(' '),
     );
-  const { 'problem.yaml': source = '', ...others } = await builtinFiles('fit-formula');
-  const model = parse(Buffer.from(source).toString()) as Manifest;
+  const [model, others] = await builtinParts('fit-formula');
   const inputs = columns.filter((column) => column !== target).join(', ');
   // Only the first paragraph is about the gallery's data.
   const [, ...method] = model.description.split('\n\n');
