@@ -13,6 +13,7 @@ import { Queue } from './fleet/queue.ts';
 import { listen } from './listen.ts';
 import { Catalog } from './models/catalog.ts';
 import { readModelConfig } from './models/config.ts';
+import { builtinProblems } from './problems/builtin.ts';
 import { externalScorer } from './problems/external.ts';
 import { ProblemRegistry } from './problems/registry.ts';
 import { limitedTo, runtimeOff, startMachine } from './scoring.ts';
@@ -58,6 +59,8 @@ export async function startService(environment: Environment, log: Logger, patien
     const models = readModelConfig({ file: config.modelsFile, env: environment });
     const catalog = keep(new Catalog(models, join(config.database.folder, 'models.json'), environment));
     const listener = keep(await listen(config));
+    // Read while this thread would only wait for the sandbox and the database.
+    const builtins = builtinProblems();
     const machine = keep(await startMachine(config));
     const onWait = (reason: string): void => {
       log.warn(`${reason} This server waits as a standby.`);
@@ -94,7 +97,7 @@ export async function startService(environment: Environment, log: Logger, patien
 
     for (const note of catalog.notes) log.warn(note);
     store.journal.on('outage', (reason) => (reason ? log.error(reason) : log.info('The database is back.')));
-    await problems.installBuiltins();
+    await problems.installBuiltins(builtins);
     listener.serve(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
     return { ...services, url: listener.url, deposed, close };
   } catch (error) {

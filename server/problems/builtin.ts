@@ -8,6 +8,7 @@ import { Refusal } from '../errors.ts';
 import { suggest } from '../validate.ts';
 import { readFolder } from './folder.ts';
 import type { Manifest } from './manifest.ts';
+import { readProblem } from './read.ts';
 
 const GALLERY = fileURLToPath(assetUrl('problems/'));
 
@@ -23,6 +24,10 @@ export async function builtinFiles(name: string): Promise<Files> {
   const known = builtinNames();
   if (!known.includes(name)) throw new Refusal(`There is no built-in problem "${name}". ${suggest(name, known)}`, 404);
   return readFolder(join(GALLERY, name));
+}
+
+export function builtinProblems(): Promise<ReturnType<typeof readProblem>[]> {
+  return Promise.all(builtinNames().map(async (name) => readProblem(await builtinFiles(name))));
 }
 
 /** For making a variant of one: its manifest as it is written, and its other files. */

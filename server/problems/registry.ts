@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import { suggest } from '../validate.ts';
 import { Asking } from './ask/asking.ts';
 import { type Payer, sendDirectly } from './ask/direct.ts';
-import { builtinFiles, builtinNames } from './builtin.ts';
+import { builtinProblems } from './builtin.ts';
 import { checkProblem } from './check.ts';
 import { jobFor, type JobOverrides } from './job.ts';
 import { scoresOf } from './measurements.ts';
@@ -57,11 +57,10 @@ export class ProblemRegistry {
   }
 
   /** Adds the built-in problems that are new or changed, except where a user has submitted a version of their own. */
-  async installBuiltins(): Promise<void> {
-    for (const name of builtinNames()) {
-      const problem = readProblem(await builtinFiles(name));
-      const newest = await this.store.problems.find(name);
-      if (!newest || newest.builtin) await this.#add(problem, UNCHECKED, true);
+  async installBuiltins(builtins = builtinProblems()): Promise<void> {
+    for (const problem of await builtins) {
+      const newest = await this.store.problems.find(problem.manifest.name);
+      if (!newest || (newest.builtin && newest.hash !== problem.hash)) await this.#add(problem, UNCHECKED, true);
     }
   }
 

@@ -48,6 +48,12 @@ async function openEmbedded(folder: string, say: (message: string) => void): Pro
   return connection;
 }
 
+/** Drizzle prepares only named queries. Any other takes two round trips, and on a busy server each waits for its turn. */
+function preparing(sql: postgres.Sql): postgres.Sql {
+  const unsafe: postgres.Sql['unsafe'] = (text, values) => sql.unsafe(text, values, { prepare: true });
+  return { ...sql, unsafe } as postgres.Sql;
+}
+
 /** Locks the database and brings its tables up to date. `say` hears of slow steps. */
 export async function openDatabase(
   { url, tls, folder, mayShare }: Location,
@@ -57,5 +63,5 @@ export async function openDatabase(
   const connection = await (url
     ? openPostgres(await settleTls(url, tls), mayShare, standby)
     : openEmbedded(folder, say));
-  return { ...connection, db: drizzle(connection.sql, { casing: 'snake_case' }) };
+  return { ...connection, db: drizzle({ client: preparing(connection.sql), casing: 'snake_case' }) };
 }

@@ -2,6 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 
+const SYNC = 'S'.charCodeAt(0);
 const TERMINATE = 'X'.charCodeAt(0);
 
 /** After PostgreSQL has given up, as when its log cannot be written, PGlite would spin for ever. */
@@ -12,8 +13,13 @@ function endIfFatal(line: string): boolean {
   process.exit(1);
 }
 
-// The operating system caches the files too, so PostgreSQL's usual 128 MB would mostly hold them twice.
-const startParams = [...PGlite.defaultStartParams, '-c', 'shared_buffers=32MB'];
+const SETTINGS = [
+  // The operating system caches the files too, so PostgreSQL's usual 128 MB would mostly hold them twice.
+  'shared_buffers=32MB',
+  // Requests wait while a table is analysed, and our queries follow keys, for which a small sample does.
+  'default_statistics_target=5',
+];
+const startParams = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])];
 const database = await PGlite.create(workerData as string, { startParams, onStderr: endIfFatal });
 await database.exec('set search_path = ramify');
 let unread = Buffer.alloc(0);
@@ -40,11 +46,14 @@ async function answer(posted: Uint8Array | 'close'): Promise<void> {
   const replies: Uint8Array[] = [];
   // As a stream, PGlite does not parse the reply a second time. It reuses the memory of each piece.
   const onRawData = (piece: Uint8Array): void => void replies.push(piece.slice());
-  for (const message of wholeMessages()) {
+  const messages = wholeMessages();
+  for (const message of messages) {
     if (message[0] !== TERMINATE) await database.execProtocolRawStream(message, { onRawData });
+    // A query's answer does not wait for the queries behind it.
+    if (message[0] !== SYNC && message !== messages.at(-1)) continue;
+    const reply = new Uint8Array(Buffer.concat(replies.splice(0)));
+    if (reply.length > 0) parentPort?.postMessage(reply, [reply.buffer]);
   }
-  const reply = new Uint8Array(Buffer.concat(replies));
-  if (reply.length > 0) parentPort?.postMessage(reply, [reply.buffer]);
 }
 
 let turn = Promise.resolve();

@@ -113,9 +113,10 @@ async function openFolder(folder: string, onCreate: () => void): Promise<Thread>
  */
 export async function keepUp(sql: postgres.Sql): Promise<string[]> {
   await sql`select pg_stat_force_next_flush()`;
+  // `n_live_tup` would not do for `reltuples`: a crash sets it to zero.
   const changed = await sql<{ name: string }[]>`
-    select relname as name from pg_stat_user_tables
-    where schemaname = 'ramify' and n_mod_since_analyze > 50 + n_live_tup / 2`;
+    select class.relname as name from pg_stat_user_tables join pg_class class on class.oid = relid
+    where schemaname = 'ramify' and n_mod_since_analyze > 50 + reltuples / 2`;
   for (const { name } of changed) await sql`vacuum (analyze) ${sql(name)}`;
   await sql`checkpoint`;
   return changed.map(({ name }) => name);

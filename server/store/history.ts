@@ -1,6 +1,7 @@
 import {
   and,
   asc,
+  between,
   desc,
   eq,
   getTableColumns,
@@ -17,6 +18,7 @@ import {
 import type { AnyColumn, SQL } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/pg-core';
 import { ARTIFACT_FILE, type Program } from '../../worker/job.ts';
+import { Slots } from '../../worker/slots.ts';
 import type { Message } from '../models/model.ts';
 import type { Db } from './database.ts';
 import {
@@ -40,6 +42,8 @@ export interface Range {
   limit: number;
 }
 
+const PAGE = 2000;
+
 const CANDIDATE_FIELDS = sql.join(
   Object.entries(getTableColumns(candidates)).map(([name, column]) => sql`${column} as ${sql.identifier(name)}`),
   sql`, `,
@@ -57,22 +61,21 @@ export class HistoryStore {
     return row;
   }
 
-  /** Takes the driver's rows as they are. Drizzle's are slow to make and large to keep, and a search keeps them all. */
-  async candidates(search: string, { after = -1, limit }: Range, status?: string): Promise<CandidateRow[]> {
+  candidates(search: string, { after = -1, limit }: Range, status?: string): Promise<CandidateRow[]> {
     const hasStatus = status ? eq(candidates.status, status as CandidateStatus) : undefined;
-    const rows = await this.db.execute<CandidateRow>(sql`
-      select ${CANDIDATE_FIELDS} from ${candidates}
-      where ${and(eq(candidates.search, search), gt(candidates.number, after), hasStatus)}
-      order by ${candidates.number} limit ${limit}`);
-    return Array.from(rows, (row) => Object.assign(row, { createdAt: new Date(row.createdAt) }));
+    return this.#candidates(search, and(gt(candidates.number, after), hasStatus), limit);
   }
 
-  /** In pages, so that a long read never holds the embedded database's one connection. */
-  async *allCandidates(search: string, limit = 2000): AsyncGenerator<CandidateRow[]> {
-    for (let page = await this.candidates(search, { limit }); page.length > 0;) {
-      yield page;
-      page = await this.candidates(search, { after: page.at(-1)?.number, limit });
-    }
+  /**
+   * In pages, so that a long read never holds the embedded database's one connection; and two at a time, so that the
+   * database makes one while we parse the other.
+   */
+  async allCandidates(search: string): Promise<CandidateRow[]> {
+    const slots = new Slots(2);
+    const pageAt = (first: number): Promise<CandidateRow[]> =>
+      slots.hold({}, () => this.#candidates(search, between(candidates.number, first, first + PAGE - 1), PAGE));
+    const length = Math.ceil((await this.#nextNumber(candidates, search)) / PAGE);
+    return (await Promise.all(Array.from({ length }, (_, page) => pageAt(page * PAGE)))).flat();
   }
 
   /** The numbers of the candidates that refer to a program or an evaluation which is not stored. */
@@ -185,12 +188,8 @@ export class HistoryStore {
       .where(and(eq(calls.search, search), eq(calls.status, 'pending')));
   }
 
-  async nextCallNumber(search: string): Promise<number> {
-    const [row] = await this.db
-      .select({ last: max(calls.number) })
-      .from(calls)
-      .where(eq(calls.search, search));
-    return (row?.last ?? -1) + 1;
+  nextCallNumber(search: string): Promise<number> {
+    return this.#nextNumber(calls, search);
   }
 
   /** The messages of a call, put together from their parts. */
@@ -244,5 +243,22 @@ export class HistoryStore {
       .where(and(eq(events.search, search), gt(events.sequence, after), isNull(events.candidate)))
       .orderBy(asc(events.sequence))
       .limit(limit);
+  }
+
+  /** Takes the driver's rows as they are. Drizzle's are slow to make and large to keep, and a search keeps them all. */
+  async #candidates(search: string, condition: SQL | undefined, limit: number): Promise<CandidateRow[]> {
+    const rows = await this.db.execute<CandidateRow>(sql`
+      select ${CANDIDATE_FIELDS} from ${candidates}
+      where ${and(eq(candidates.search, search), condition)}
+      order by ${candidates.number} limit ${limit}`);
+    return Array.from(rows, (row) => Object.assign(row, { createdAt: new Date(row.createdAt) }));
+  }
+
+  async #nextNumber(table: typeof calls | typeof candidates, search: string): Promise<number> {
+    const [row] = await this.db
+      .select({ last: max(table.number) })
+      .from(table)
+      .where(eq(table.search, search));
+    return (row?.last ?? -1) + 1;
   }
 }

@@ -44,15 +44,13 @@ async function standInsFor(store: Store, row: SearchRow, rows: CandidateRow[]): 
 
 /** Reads a stored search, and closes what the end of the last server left open. */
 export async function loadHistory(store: Store, row: SearchRow): Promise<History> {
-  const pages: CandidateRow[][] = [];
-  for await (const page of store.history.allCandidates(row.id)) pages.push(page);
-  const rows = pages.flat();
-  const [notes, nextCall, lostCalls, standIns] = await Promise.all([
+  const [rows, notes, nextCall, lostCalls] = await Promise.all([
+    store.history.allCandidates(row.id),
     store.history.notes(row.id),
     store.history.nextCallNumber(row.id),
     row.busy ? store.history.pendingCalls(row.id) : [],
-    standInsFor(store, row, rows),
   ]);
+  const standIns = await standInsFor(store, row, rows);
   const byNumber: CandidateRow[] = [];
   for (const each of [...rows, ...(standIns ?? [])]) byNumber[each.number] = each;
   const population = new Population(byNumber);
