@@ -1,5 +1,5 @@
 import { OpenAI } from 'openai';
-import { fetch } from 'undici';
+import { request } from 'undici';
 import type { Address } from './address.ts';
 import type { Backoff } from './backoff.ts';
 import type { Network } from './network.ts';
@@ -8,7 +8,9 @@ import type { Network } from './network.ts';
 export const BODY_LIMIT = 16 * 2 ** 20;
 const ERROR_BODY_LIMIT = 2 ** 16;
 
-interface Body {
+const HEADERS = { 'content-type': 'application/json', 'accept-encoding': 'identity', 'user-agent': 'ramify' };
+
+export interface Body {
   body: AsyncIterable<Uint8Array> | null;
 }
 
@@ -33,7 +35,6 @@ export class Endpoint {
     readonly network: Network,
     readonly backoff: Backoff,
   ) {
-    const headers = { 'content-type': 'application/json', 'user-agent': 'ramify', ...address.headers };
     // Each option that is left out would be read from the environment, whichever endpoint this is.
     this.#client = new OpenAI({
       baseURL: address.url,
@@ -45,28 +46,34 @@ export class Endpoint {
       logLevel: 'off',
       maxRetries: 0,
       timeout: 2 ** 31 - 1,
-      fetch: async (url, init) => {
-        // Only our own headers go out, since the SDK adds those of OPENAI_CUSTOM_HEADERS to every request.
-        const response = await fetch(String(url), {
-          method: 'POST',
-          headers,
-          body: String(init?.body),
-          signal: init?.signal,
-          redirect: 'error',
-          dispatcher: this.#reusesConnections ? network.dispatcher : network.singleUse,
-        });
-        // It offers to keep a connection, and closes it after a stream: under the next request, if that comes quickly.
-        if (response.headers.get('server') === 'llama.cpp') this.#reusesConnections = false;
-        if (response.ok) return response as Response;
-        // The SDK would read an error of any length, and drop one that has no `error` field, as Gemini's has not.
-        const error = await readBody(response, ERROR_BODY_LIMIT).catch(() => '');
-        return Response.json({ error }, { status: Math.min(response.status, 599), headers: [...response.headers] });
-      },
+      fetch: (url, init) => this.#fetch(String(url), String(init?.body), init?.signal),
     });
   }
 
   /** Makes one request. Throws the SDK's errors; that of a status holds the text of the body as `error`. */
-  post(path: string, body: object, signal: AbortSignal): Promise<Response> {
+  post(path: string, body: object, signal: AbortSignal): Promise<Body> {
     return this.#client.post(path, { body, signal }).asResponse();
+  }
+
+  /** As much of `fetch` as the SDK needs. The whole of it, with its web streams, costs a busy server a tenth of its time. */
+  async #fetch(url: string, json: string, signal: RequestInit['signal']): Promise<Response> {
+    const sending = request(url, {
+      method: 'POST',
+      // Only our own headers go out, since the SDK adds those of OPENAI_CUSTOM_HEADERS to every request.
+      headers: { ...HEADERS, ...this.address.headers },
+      body: json,
+      signal,
+      dispatcher: this.#reusesConnections ? this.network.dispatcher : this.network.singleUse,
+    });
+    // Unwrapped, a proxy's refusal is an AbortError, which the SDK takes for a timeout.
+    const { statusCode, headers, body } = await sending.catch((cause: unknown) =>
+      Promise.reject(new TypeError('The request failed', { cause })),
+    );
+    // It offers to keep a connection, and closes it after a stream: under the next request, if that comes quickly.
+    if (headers.server === 'llama.cpp') this.#reusesConnections = false;
+    if (statusCode < 300) return Object.defineProperty(new Response(), 'body', { value: body });
+    // The SDK would read an error of any length, and drop one that has no `error` field, as Gemini's has not.
+    const error = await readBody({ body }, ERROR_BODY_LIMIT).catch(() => '');
+    return Response.json({ error }, { status: Math.min(statusCode, 599), headers: headers as Record<string, string> });
   }
 }

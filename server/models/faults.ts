@@ -62,6 +62,9 @@ function judge(complaint: Complaint, address: Address): Pick<Diagnosis, 'kind' |
   const said = `${labels} ${message.slice(0, 2000)}`;
   const blocked = (cause: string, advice: string): ReturnType<typeof judge> => ({ kind: 'blocked', cause, advice });
 
+  // To follow it would hand the key to another server.
+  if (status >= 300 && status < 400)
+    return blocked('answered with a redirect', 'Give the final address as the base URL.');
   // OpenRouter's 402 with a Retry-After only means that too much is in flight.
   if (status === 402 ? waitMs === undefined : NO_CREDIT_LABEL.test(labels) || NO_CREDIT.test(said)) {
     return blocked('has no credit left', 'Add credit or raise the spending limit with the provider.');
@@ -154,10 +157,6 @@ export function diagnose(error: unknown, watchdog: Watchdog, address: Address): 
 
 function diagnoseConnection(error: unknown): Diagnosis {
   const quote = rootCauseOf(error);
-  if (/unexpected redirect|bad port/.test(quote)) {
-    const advice = 'Give the final address as the base URL, on a port that browsers allow.';
-    return { kind: 'blocked', cause: 'cannot be called at this address', advice, quote, isFree: true };
-  }
   if (/CERT|UNABLE_TO_VERIFY|ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)/.test(quote)) {
     const advice = 'Check http:// against https://. For a private certificate authority, set NODE_EXTRA_CA_CERTS.';
     return { kind: 'blocked', cause: 'has no connection that can be trusted', advice, quote, isFree: true };

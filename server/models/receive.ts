@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import type { Dialect, Draft } from './dialect.ts';
-import { BODY_LIMIT } from './endpoint.ts';
+import { type Body, BODY_LIMIT } from './endpoint.ts';
 import { Unreadable } from './faults.ts';
 import { parseJson } from './lenient.ts';
 
@@ -16,7 +16,7 @@ const ERROR_FIELD = /"(error|detail)"\s*:\s*[{["]/;
  * If this throws, the draft holds what came before.
  */
 export async function receive(
-  response: Response,
+  response: Body,
   dialect: Dialect,
   draft: Draft,
   onProgress: (isDone: boolean) => void,

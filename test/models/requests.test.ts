@@ -143,7 +143,8 @@ test('a login and a query in the base URL are sent, and never shown', async () =
 test('a redirect is not followed', async () => {
   const other = await serve(() => 'Hello');
   const { model } = await modelOn(() => ({ status: 307, headers: { location: `${other.url}/chat/completions` } }));
-  expect(await ask(model)).toMatchObject({ fault: { kind: 'blocked' }, usage: FREE });
+  const fault = { kind: 'blocked', message: expect.stringContaining('Give the final address') };
+  expect(await ask(model)).toMatchObject({ fault, usage: FREE });
   expect(other.requests).toEqual([]);
 });
 
