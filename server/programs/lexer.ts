@@ -38,8 +38,9 @@ const TEMPLATE_TEXT = /[`}](?:[^`\\$]+|\\[^]|\$(?!\{))*(?:`|\$\{)?/y;
 const REGEX = /\/(?:[^/\\[\n]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)*\/?\w*/y;
 const BEFORE_OPERAND = /^(?:return|typeof|case|in|of|do|else|void|yield|await|throw|delete)$/;
 
-/** Each check of a new program reads its tokens, and they come at different moments. */
+/** Several checks of a new program read its tokens. Kept for longer, they would cost the collector more than they save. */
 const recent = new LRUCache<string, { pattern: RegExp; tokens: readonly Token[] }>({
+  max: 4,
   maxSize: 2 ** 17,
   sizeCalculation: (_, text) => text.length + 1,
 });

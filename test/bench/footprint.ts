@@ -1,5 +1,6 @@
 /** What a set of processes uses, read from Linux's /proc. */
 import { readdirSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 
 const MILLISECONDS_PER_TICK = 10;
 
@@ -33,11 +34,10 @@ export function cpuMilliseconds(roots: number[]): number {
   return MILLISECONDS_PER_TICK * ticks.reduce((total, each) => total + each, 0);
 }
 
-/** Proportional set size, so that pages which processes share count once. */
-export function megabytes(roots: number[]): number {
-  const sizes = withDescendants(roots).map((pid) =>
-    Number(/^Pss:\s*(\d+)/m.exec(read(`${pid}/smaps_rollup`))?.[1] ?? 0),
-  );
+/** Proportional set size, so that pages which processes share count once. It is slow to read, and replies must not wait. */
+export async function megabytes(roots: number[]): Promise<number> {
+  const reading = withDescendants(roots).map((pid) => readFile(`/proc/${pid}/smaps_rollup`, 'utf8').catch(() => ''));
+  const sizes = (await Promise.all(reading)).map((text) => Number(/^Pss:\s*(\d+)/m.exec(text)?.[1] ?? 0));
   return sizes.reduce((total, each) => total + each, 0) / 1024;
 }
 
@@ -56,7 +56,10 @@ export async function watch(roots: number[], arrivals: number[], total: number, 
     if (arrivals.length < Math.max(1, (marks.length * total) / 10)) return;
     marks.push({ count: arrivals.length, cpu: cpuMilliseconds(roots) });
   }, 10);
-  const weighing = setInterval(() => (peakMegabytes = Math.max(peakMegabytes, megabytes(roots))), 2000);
+  const weighing = setInterval(
+    () => void megabytes(roots).then((now) => (peakMegabytes = Math.max(peakMegabytes, now))),
+    2000,
+  );
   await work.finally(() => [marking, weighing].forEach(clearInterval));
   return {
     // From the first request, so that neither side is charged for starting up.
