@@ -65,7 +65,8 @@ export class Evaluations {
     }
     const { evaluation, result } = await this.#run(child, FULL_STAGE);
     if (result.score !== null) this.usual = result.asked;
-    this.history.update(candidate, { evaluation, cost: { ...candidate.cost, evaluation: result.milliseconds / 1000 } });
+    candidate.cost.evaluation = result.milliseconds / 1000;
+    this.history.update(candidate, { evaluation });
     return result;
   }
 

@@ -117,17 +117,16 @@ export class History extends EventEmitter<{ outcome: [Candidate]; rewritten: [] 
   /** Adds a pending candidate. */
   admit({ program, base, ...proposal }: Proposal): Candidate {
     if (!isGiven(proposal)) this.#row.usage.candidates += 1;
-    const candidate = this.population.add({
-      ...blankCandidate(this.row, this.population.candidates.length),
-      ...proposal,
-      ...(base && { base: this.#keep(base) }),
-      ...(program && {
-        program: this.#keep(program),
-        fingerprint: fingerprint(program),
-        length: sourcesOf(program).reduce((length, [, text]) => length + text.length, 0),
-      }),
-      excluded: proposal.parents?.some((parent) => this.population.get(parent).excluded) ?? false,
-    });
+    // Spread into a new object, each row would get hidden classes of its own, which outweigh it.
+    const row = Object.assign(blankCandidate(this.row, this.population.candidates.length), proposal);
+    row.excluded = this.population.parentsOf(row).some(({ excluded }) => excluded);
+    if (base) row.base = this.#keep(base);
+    if (program) {
+      row.program = this.#keep(program);
+      row.fingerprint = fingerprint(program);
+      row.length = sourcesOf(program).reduce((length, [, text]) => length + text.length, 0);
+    }
+    const candidate = this.population.add(row);
     this.#count('pending', 1);
     this.update(candidate);
     return candidate;
