@@ -2,23 +2,19 @@
 import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { median } from '../../worker/statistics.ts';
 import { scratchFolder } from '../support/service.ts';
 import type { Run } from './footprint.ts';
-import { BACK_ENDS, Instance, type BackEnd } from './instance.ts';
+import { BACK_ENDS, Instance } from './instance.ts';
 import { installOpenEvolve, runOpenEvolve, versionOfOpenEvolve } from './openevolve.ts';
 import { benchSandbox } from './sandbox.ts';
 import { apiMilliseconds, artifactMegabytes, resumeSeconds, search } from './throughput.ts';
 import { startConstantChanger, type Load } from './workload.ts';
 
 const options = new Command()
-  .option(
-    '--stored <count>',
-    'Candidates of the long search; its first half is timed by tenths. 0 skips it',
-    Number,
-    100_000,
-  )
+  .option('--stored <count>', 'Candidates of the long search. 0 skips it', Number, 100_000)
   .option('--openevolve <folder>', 'A Python environment that has it, in place of a temporary one')
   .option('--runs <count>', 'Each figure is the median of so many', Number, 1)
   .option('--against <checkout>', 'Another built one, such as a release, which takes turns with this one')
@@ -28,8 +24,8 @@ const options = new Command()
 
 const INSTANT: Load = { candidates: 2000, inFlight: 64, replyMs: 0 };
 const SLOW: Load = { candidates: 1280, inFlight: 64, replyMs: 1000 };
-const WIDE: Load = { candidates: 5120, inFlight: 256, replyMs: 4000 };
-const LONG: Load = { ...INSTANT, candidates: options.stored / 2 };
+/** The part of the long search that is timed by tenths. */
+const LONG: Load = { ...INSTANT, candidates: Math.min(options.stored, 50_000) };
 /** OpenEvolve starts a process for each call in flight, so with instant replies it is given one for each core. */
 const PEER_INSTANT: Load = { ...INSTANT, inFlight: availableParallelism() };
 
@@ -39,7 +35,6 @@ const MEASURES = {
   growth: `CPU per candidate, last tenth over first, at ${LONG.candidates} (OpenEvolve: 2000)`,
   cpu: 'CPU per candidate in the last tenth, ms',
   slow: 'Percent of the ideal rate, 1 s replies, 64 in flight',
-  wide: 'Percent of the ideal rate, 4 s replies, 256 in flight',
   memory: 'Memory of all processes at 64 in flight, MB',
   memoryLate: `The same, up to ${LONG.candidates} candidates`,
   disk: 'Disk for 2,000 candidates, MB',
@@ -72,38 +67,36 @@ async function measurePeer(environment: string): Promise<Figures> {
   };
 }
 
-async function measureLong(instance: Instance): Promise<Figures> {
-  const wide = await search(instance, WIDE);
-  const long = await search(instance, LONG);
-  await search(instance, LONG, long.id);
+async function measureShort(instance: Instance, peerRate?: number): Promise<Figures> {
+  const rate = INSTANT.candidates / (await search(instance, INSTANT)).seconds;
+  const disk = await instance.tableMegabytes();
+  const slow = await search(instance, SLOW);
   return {
-    ...flatness(long),
-    wide: percentOfIdeal(WIDE, wide),
-    memoryLate: long.peakMegabytes,
-    api: await apiMilliseconds(instance, long.id, SLOW.replyMs),
-    apiBusy: await apiMilliseconds(instance, long.id, INSTANT.replyMs),
-    resume: await resumeSeconds(instance),
+    rate,
+    overPeer: peerRate && rate / peerRate,
+    slow: percentOfIdeal(SLOW, slow),
+    memory: slow.peakMegabytes,
+    disk,
+    artifacts: await artifactMegabytes(instance),
   };
 }
 
-async function measureOurs(backEnd: BackEnd, checkout?: string, peerRate?: number): Promise<Figures> {
-  const instance = await Instance.create(backEnd, model, checkout);
-  try {
-    const rate = INSTANT.candidates / (await search(instance, INSTANT)).seconds;
-    const disk = await instance.tableMegabytes();
-    const slow = await search(instance, SLOW);
-    return {
-      rate,
-      overPeer: peerRate && rate / peerRate,
-      slow: percentOfIdeal(SLOW, slow),
-      memory: slow.peakMegabytes,
-      disk,
-      artifacts: await artifactMegabytes(instance),
-      ...(options.stored > 0 && (await measureLong(instance))),
-    };
-  } finally {
-    await instance.close();
-  }
+/** Takes a search to its full length, and kills the server under it. */
+async function prolong(instance: Instance, id: string): Promise<void> {
+  const candidates = options.stored - LONG.candidates;
+  if (candidates > 0) await search(instance, { ...LONG, candidates }, id);
+  await instance.client.resume(id, { candidates: 2 ** 30 });
+  await delay(2000);
+  await instance.stop('SIGKILL');
+}
+
+/** Leaves the server as it found it: killed under a running search. */
+async function measureLong(instance: Instance, id: string): Promise<Figures> {
+  const resume = await resumeSeconds(instance);
+  const api = await apiMilliseconds(instance, id, SLOW.replyMs);
+  const apiBusy = await apiMilliseconds(instance, id, INSTANT.replyMs);
+  await instance.stop('SIGKILL');
+  return { resume, api, apiBusy };
 }
 
 const isWanted = (column: string): boolean => options.only?.includes(column) ?? true;
@@ -117,13 +110,30 @@ function record(column: string, figures: Figures): Figures {
 const environment = options.openevolve ?? (await scratchFolder());
 if (isWanted('openevolve') && !options.openevolve) await installOpenEvolve(environment);
 const peerName = isWanted('openevolve') && `OpenEvolve ${await versionOfOpenEvolve(environment)}`;
-for (let run = 0; run < options.runs; run++) {
+const entrants = BACK_ENDS.filter(isWanted).flatMap((backEnd) => [
+  { column: backEnd, backEnd, checkout: undefined },
+  ...(options.against ? [{ column: `${backEnd}, other`, backEnd, checkout: resolve(options.against) }] : []),
+]);
+/** They take minutes to make, so those of the last run serve all. */
+const longSearches: { column: string; instance: Instance; id: string }[] = [];
+for (let run = 1; run <= options.runs; run++) {
   const peer = peerName ? record(peerName, await measurePeer(environment)) : {};
-  for (const backEnd of BACK_ENDS.filter(isWanted)) {
-    record(backEnd, await measureOurs(backEnd, undefined, peer.rate));
-    if (options.against) record(`${backEnd}, other`, await measureOurs(backEnd, resolve(options.against), peer.rate));
+  const isLast = run === options.runs;
+  for (const { column, backEnd, checkout } of entrants) {
+    const instance = await Instance.create(backEnd, model, checkout);
+    record(column, await measureShort(instance, peer.rate));
+    // Growth is repeated only on PostgreSQL, whose background work makes it vary.
+    const long = options.stored > 0 && (isLast || backEnd === 'postgres') && (await search(instance, LONG));
+    if (long) record(column, { ...flatness(long), memoryLate: long.peakMegabytes });
+    if (long && isLast) {
+      await prolong(instance, long.id);
+      longSearches.push({ column, instance, id: long.id });
+    } else await instance.close();
   }
 }
+for (let run = 1; run <= options.runs; run++)
+  for (const { column, instance, id } of longSearches) record(column, await measureLong(instance, id));
+for (const { instance } of longSearches) await instance.close();
 if (!options.openevolve) await rm(environment, { recursive: true });
 await model.close();
 const sandbox = await benchSandbox();

@@ -49,10 +49,10 @@ export async function artifactMegabytes(instance: Instance): Promise<number> {
   return (await instance.tableMegabytes()) - before;
 }
 
-/** Sets a long search running again, and gives the slowest route's 99th percentile. */
+/** Gives the slowest route's 99th percentile, while a long search runs. */
 export async function apiMilliseconds({ client, model }: Instance, id: string, replyMs: number): Promise<number> {
   model.replyMs = replyMs;
-  const { usage } = await client.resume(id, { candidates: 2 ** 30 });
+  const { usage } = await client.search(id);
   await delay(SETTLING_MS);
   const random = new Random('requests');
   const anyCandidate = (): string => `${id}-${random.below(usage.candidates)}`;
@@ -71,12 +71,14 @@ export async function apiMilliseconds({ client, model }: Instance, id: string, r
     }
     percentiles.push(times.sort((a, b) => a - b)[Math.ceil(0.99 * times.length) - 1]!);
   }
+  const { status, reason } = await client.search(id);
+  if (status !== 'running') throw new Error(`The search is ${status}, so the server was not busy. ${reason}`);
   return Math.max(...percentiles);
 }
 
-/** Kills the server under a running search, and times the way from the next start to the next request of the model. */
+/** Starts a server that was killed under a running search, and times the way to the next request of the model. */
 export async function resumeSeconds(instance: Instance): Promise<number> {
-  await instance.stop('SIGKILL');
+  // Requests of a server that has just been killed may still arrive.
   await delay(200);
   instance.model.arrivals = [];
   const started = performance.now();
