@@ -46,6 +46,8 @@ test('upkeep reclaims the room of dead rows, and leaves alone a table that has b
     await sql`create schema ramify`;
     for (const name of ['busy', 'calm']) await sql`create table ${sql(name)} as select generate_series(1, 1000) as n`;
     await keepUp(sql);
+    // As a crash does.
+    await sql`select pg_stat_reset()`;
     await sql`delete from busy`;
     await sql`delete from calm where n <= 100`;
     expect(await bytesOfBusy()).toBeGreaterThan(0);
