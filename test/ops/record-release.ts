@@ -20,7 +20,22 @@ const BODIES = ['return 2;', 'return 2;', 'return -1;', 'throw new Error("no");'
 const PROBLEM = {
   'problem.yaml': 'name: echo\ndescription: Return a large number.\n',
   'seed.ts': programOf('return 1;'),
-  'evaluate.ts': `export const evaluate = (program) => (program.value() < 0 ? { invalid: 'negative' } : program.value());\n`,
+  'evaluate.ts': `export function evaluate({ value }) {
+  return value() < 0 ? { invalid: 'negative' } : { score: value(), artifact: [value()] };
+}
+`,
+};
+/** For the answers that are kept for evaluators. */
+const ASKING = {
+  'problem.yaml': 'name: asking\ndescription: Get a long answer.\nask: { calls: 1 }\n',
+  'seed.md': 'Say something.\n',
+  'evaluate.ts': 'export const evaluate = async ({ text }, { ask }) => (await ask(text)).length;\n',
+};
+const AGENT = { agent: { name: 'scripted-agent', priced: false }, tools: true };
+const TURN = {
+  transcript: [{ kind: 'edit', text: 'seed.ts' }],
+  usage: { inputTokens: 900, outputTokens: 100, usd: null, estimated: false },
+  changes: { 'seed.ts': programOf('return 7;') },
 };
 
 const model = await startModelServer(({ index }) =>
@@ -31,12 +46,22 @@ try {
   await api.client.submit({ files: PROBLEM });
   const request = { problem: 'echo', concurrency: 1, seed: 1, budget: { candidates: BODIES.length } };
   const searches = [
-    await api.search({ ...request, strategy: 'best-of-n' }),
+    await api.search({ ...request, strategy: 'best-of-n', settings: { warmStart: true } }),
     await api.search({ ...request, strategy: 'model-free' }),
   ];
+
+  await api.post('/external/prompts', AGENT);
+  const byAgent = { ...request, strategy: 'best-of-n', models: [AGENT.agent.name], budget: { candidates: 1 } };
+  const { id } = await api.client.start(byAgent);
+  const { lease } = (await api.post('/external/prompts', { ...AGENT, wait: 60 })).body;
+  await api.post(`/external/prompts/${lease}`, { reply: 'Seven.', progress: TURN });
+  searches.push(await api.ended(id));
+
+  await api.client.submit({ files: ASKING });
   await api.post('/tokens', { name: 'reader', role: 'viewer' });
 
-  const paths = ['/problems/echo', '/problems/echo/leaderboard', '/tokens'];
+  const paths = ['/problems/echo', '/problems/echo/leaderboard', '/problems/asking', '/tokens'];
+  paths.push(`/candidates/${searches[0].id}-1/artifact`);
   for (const { id } of searches) paths.push(`/searches/${id}`, `/searches/${id}/candidates`, `/candidates/${id}-1`);
   const answers = {};
   for (const path of paths) answers[path] = await api.client.json('GET', path);

@@ -36,8 +36,10 @@ describe.for(readdirSync(ROOT))('release %s', (release) => {
     for (const [path, answer] of Object.entries(json('answers.json')))
       expect((await api.get(path)).body, path).toMatchObject(answer);
 
-    expect(searches).toHaveLength(2);
-    for (const id of searches) {
+    const recorded = Object.entries(json('answers.json')).filter(([path]) => /^\/searches\/\w+$/.test(path));
+    expect(searches.toSorted()).toEqual(recorded.map(([, { id }]) => id));
+    // A search by an agent could not go on without it.
+    for (const [, { id }] of recorded.filter(([, { models }]) => !models.includes('scripted-agent'))) {
       const candidates = (await api.client.search(id)).usage.candidates + 3;
       await api.client.resume(id, { candidates });
       expect(await api.ended(id)).toMatchObject({ status: 'completed', usage: { candidates } });
