@@ -24,8 +24,8 @@ import { token } from './commands/token.ts';
 import { worker } from './commands/worker.ts';
 import { say } from './output.ts';
 
-// Left alone, V8 lets the heap of a long search grow to four times what is alive in it. This allows twice.
-setFlagsFromString('--heap-growing-percent=100');
+// Left alone, V8 lets the heap of a long search grow to four times what is alive in it. Held tighter, it stalls requests.
+setFlagsFromString('--heap-growing-percent=70');
 
 const program = new Command('ramify')
   .description('Evolutionary program search with scores that can be believed')
