@@ -50,7 +50,7 @@ async function openEmbedded(folder: string, say: (message: string) => void): Pro
 
 /** Drizzle prepares only named queries. Any other takes two round trips, and on a busy server each waits for its turn. */
 function preparing(sql: postgres.Sql): postgres.Sql {
-  const unsafe: postgres.Sql['unsafe'] = (text, values) => sql.unsafe(text, values, { prepare: true });
+  const unsafe = (text: string, values?: never[]): unknown => sql.unsafe(text, values, { prepare: true });
   return { ...sql, unsafe } as postgres.Sql;
 }
 
