@@ -9,7 +9,7 @@ import { scratchFolder } from '../support/service.ts';
 import type { Run } from './footprint.ts';
 import { BACK_ENDS, Instance } from './instance.ts';
 import { installOpenEvolve, runOpenEvolve, versionOfOpenEvolve } from './openevolve.ts';
-import { benchSandbox } from './sandbox.ts';
+import { benchSandbox, type SandboxFigures } from './sandbox.ts';
 import { apiMilliseconds, artifactMegabytes, resumeSeconds, search } from './throughput.ts';
 import { startConstantChanger, type Load } from './workload.ts';
 
@@ -44,6 +44,13 @@ const MEASURES = {
   resume: 'From a start after kill -9 to its next call, s',
 };
 type Figures = Partial<Record<keyof typeof MEASURES, number>>;
+
+const RATIOS = {
+  sandboxOverNode: 'A compute-bound program in the sandbox, over plain Node',
+  twoThreadsOverOne: 'Two evaluation threads over one',
+  twoProcessesOverOne: 'Two processes of plain Node over one',
+  callOverBare: 'One call of the program, over a bare applySync',
+};
 
 const model = await startConstantChanger();
 
@@ -136,7 +143,8 @@ for (let run = 1; run <= options.runs; run++)
 for (const { instance } of longSearches) await instance.close();
 if (!options.openevolve) await rm(environment, { recursive: true });
 await model.close();
-const sandbox = await benchSandbox();
+const sandbox: SandboxFigures[] = [];
+while (sandbox.length < options.runs) sandbox.push(await benchSandbox());
 
 const shown = (...figures: number[]): string => (figures.length ? String(Number(median(figures).toPrecision(3))) : '');
 const rows = Object.entries(MEASURES).map(([key, measure]) => [
@@ -145,7 +153,6 @@ const rows = Object.entries(MEASURES).map(([key, measure]) => [
 ]);
 const header = [`On ${availableParallelism()} cores, Node ${process.versions.node}`, ...columns.keys()];
 for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| ${cells.join(' | ')} |`);
-console.log(`\nA compute-bound program in the sandbox, over plain Node: ${shown(sandbox.sandboxOverNode)}`);
-console.log(`Two evaluation threads over one: ${shown(sandbox.twoThreadsOverOne)}`);
-console.log(`Two processes of plain Node over one: ${shown(sandbox.twoProcessesOverOne)}`);
-console.log(`One call of the program, over a bare applySync: ${shown(sandbox.callOverBare)}`);
+console.log();
+for (const [key, ratio] of Object.entries(RATIOS) as [keyof typeof RATIOS, string][])
+  console.log(`${ratio}: ${shown(...sandbox.map((figures) => figures[key]))}`);
