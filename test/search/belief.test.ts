@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { mean } from '../../worker/statistics.ts';
+import { expectHighest } from '../support/best.ts';
 import { climbing, programWith, REWRITES, rewriteTo, useService } from './support.ts';
 
 const world = useService();
@@ -19,7 +20,7 @@ describe('the held-out split', () => {
     for (const { champion, score, testScore } of search.candidates) {
       expect(testScore).toBe(champion ? 77_000 - score : null);
     }
-    expect(search.best.score).toBe(Math.max(...search.candidates.map(({ score }) => score)));
+    expectHighest(search.best, search.candidates);
     expect(search.gap.widening).toBe(true);
     for (const { text } of world.requests()) expect(text).not.toMatch(/76\d{3}|held out/);
   });

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { expectHighest } from '../support/best.ts';
 import { until } from '../support/service.ts';
 import { climbing, editOf, programWith, REWRITES, rewriteTo, useService } from './support.ts';
 
@@ -27,7 +28,7 @@ describe('the strategy islands with a scripted model', () => {
     expect(search).toMatchObject({ status: 'completed', seedScore: 1, notice: null, usage: { candidates: 60 } });
     expect(search.candidates).toHaveLength(61);
     expect(search.best.score).toBeGreaterThan(10);
-    expect(search.best.score).toBe(Math.max(...search.candidates.map(({ score }) => score)));
+    expectHighest(search.best, search.candidates);
   });
 
   it('crosses two parents, and shows the model both with their feedback', async () => {

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../server/random.ts';
 import { presets as strategies } from '../../server/search/strategy/presets.ts';
+import { expectHighest } from '../support/best.ts';
 import { asksForCode, simulatedModel } from '../support/simulated-model.ts';
 import { reloaded, replyWith, searchInMemory, toEnd, toyProblem, toyScorer } from './in-memory.ts';
 
@@ -46,7 +47,7 @@ describe.each(names)('%s', (strategy) => {
     const { children, population, row } = await racing(strategy, { candidates: 60 });
     expect(children).toHaveLength(60);
     expect(children.filter(({ status }) => status === 'pending')).toEqual([]);
-    expect(row.best.score).toBe(Math.max(...population.candidates.map(({ score }) => score ?? -Infinity)));
+    expectHighest(row.best, population.candidates);
     expect(row.best.score).toBeGreaterThan(0);
     const isInOrder = population.settled.every(({ number }, index) => number === index);
     // One chain of single attempts has nothing to overtake.

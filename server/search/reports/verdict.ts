@@ -1,13 +1,12 @@
 /** Which arm of a comparison won, and how sure that is, in a sentence. */
 import { isDeepStrictEqual } from 'node:util';
 import { intervalOf, mean } from '../../../worker/statistics.ts';
+import { ROUNDING } from '../../problems/measurements.ts';
 import type { SearchRow } from '../../store/schema.ts';
 import { armOf, failsHeldOut, finalOf, gainsOver, isOpen, rankOf, type Measure } from './comparison.ts';
 
 /** Two seeds can agree by luck, and their interval then has no width. */
 const LEAST_SEEDS = 3;
-/** A lead below this share of the score is rounding. */
-const ROUNDING = 1e-12;
 
 export interface Verdict {
   winner: string | null;
